@@ -23,6 +23,7 @@ TERMINAL_ONLY = (
 )
 #: The positions of the arguments that are templates. Every kind of `Failure` is added to these.
 TAKE_TEMPLATES = {"msg": (0,), "key": (2, 3), "entries_of": (1, 2), "AlertKind": (2, 3)}
+TAKE_TEMPLATES |= {"error": (1,), "warn": (1,), "refuse": (1,), "fatal": (2,)}
 
 _STRING = r'\s*("(?:[^"\\\n]|\\.)*")\s*'
 _SCRIPT_CALL = re.compile(r"(?<![\w.$])(?<!function )(t|tIn|plural)\(")

@@ -10,8 +10,9 @@ from rfcontrol.cli.options import config_option, json_option
 from rfcontrol.cli.reloading import reload_daemon
 from rfcontrol.config import Config, load_config
 from rfcontrol.config.importer import import_file
-from rfcontrol.config.learned import dump, save_all
+from rfcontrol.config.learned import save_all
 from rfcontrol.config.loader import devices_folder
+from rfcontrol.config.signed import dump
 from rfcontrol.core.errors import BadInput
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from rfcontrol.core import values
 from rfcontrol.core.fields import Fields
 from rfcontrol.core.keys import keys_of, read_keys
-from rfcontrol.core.messages import msg
 from rfcontrol.core.node import Node
 from rfcontrol.core.problems import Report
 from rfcontrol.model.settings import Action, Device, Group
@@ -33,31 +33,25 @@ class ActionReader:
             fields, key = Fields(node, f"groups.{name:.64}", self._report), "devices"
             self.names[name] = fields.allow(keys_of(Group)).name(name)
         else:
-            fields, key = (
-                Fields(Node({name: node}, node.file, node.line), "groups", self._report),
-                name,
-            )
+            fields, key = Fields(node.under(name), "groups", self._report), name
         names = fields.need(key, values.many(values.word), "[yard_light, porch_light]")
         if names == ():
-            fields.error(key, msg("is empty: list its devices, as in [yard_light, porch_light]"))
+            fields.error(key, "is empty: list its devices, as in [yard_light, porch_light]")
         members: list[str] = []
         for member in dict.fromkeys(names or ()):
             if not fields.knows(key, member, "device", self._devices):
                 continue
             if not self._devices[member].exposes.values:
                 fields.error(
-                    key,
-                    msg(
-                        "{member} is a button, with no on or off: put it in a scene", member=member
-                    ),
+                    key, "{member} is a button, with no on or off: put it in a scene", member=member
                 )
             elif members and not _go_together(self._devices[members[0]], self._devices[member]):
-                reason = msg(
+                fields.error(
+                    key,
                     "{first} and {member} take different commands: put them in a scene",
                     first=members[0],
                     member=member,
                 )
-                fields.error(key, reason)
             else:
                 members.append(member)
         self.groups[name] = tuple(members)
@@ -71,11 +65,11 @@ class ActionReader:
             self.names[name] = scene.name(name)
             del subjects["name"]
         if scene.lacks(*subjects):
-            scene.error(None, msg("is empty: say what it does, as in {yard_light: off}"))
+            scene.error(None, "is empty: say what it does, as in {yard_light: off}")
         steps: list[Action] = []
         for subject, step in subjects.items():
             if isinstance(step.value, str):
-                step = Node({"set": step}, step.file, step.line)
+                step = step.under("set")
             fields = Fields(step, f"{where}.{subject:.64}", self._report).allow(_STEP_KEYS)
             if subject in self.groups or fields.knows(None, subject, "device", self._devices):
                 steps += self._switch(fields, self.groups.get(subject, (subject,)), None)
@@ -84,13 +78,16 @@ class ActionReader:
     def read(self, owner: Fields, *, default: str | None) -> tuple[Action, ...]:
         """The steps of `owner`'s `action`; `default` stands in for a missing `set`."""
         if owner["action"].value == []:
-            owner.error("action", msg("is empty: write it like {device: yard_light, set: on}"))
+            owner.error("action", "is empty: write it like {device: yard_light, set: on}")
         steps: list[Action] = []
         for fields in owner.sections("action"):
             fields.allow(keys_of(Action), Action.HINTS)
             kind = fields.one_of(*_SUBJECTS)
             if kind == "presence":
-                steps.append(self._presence(fields))
+                fields.refuse(
+                    ("set", "for", "target", "mode"), "does not go with `presence`: remove it"
+                )
+                steps.append(replace(self._step(fields), device=""))
             elif kind == "scene":
                 steps += self._scene(fields)
             elif kind == "group":
@@ -101,94 +98,74 @@ class ActionReader:
                 steps += self._switch(fields, (device,) if device else (), default)
         return tuple(steps)
 
-    def _presence(self, fields: Fields) -> Action:
-        fields.refuse(
-            ("set", "for", "target", "mode"), msg("does not go with `presence`: remove it")
-        )
-        self._after_dark(fields)
-        return Action(device="", **read_keys(Action, fields, "device", "group", "scene"))
+    def _step(self, fields: Fields) -> Action:
+        """All but its `set` and the devices that it is for."""
+        step = Action(**read_keys(Action, fields, "device", "group", "scene"))
+        if step.after_dark:
+            self.need_location(fields, "after_dark")
+        return step
 
     def _scene(self, fields: Fields) -> list[Action]:
-        fields.refuse(("set", "target", "mode"), msg("a scene says this itself: remove it"))
-        duration, after_dark = fields.get("for", values.duration), self._after_dark(fields)
-        name = fields.reference("scene", "scene", self.scenes)
+        fields.refuse(("set", "target", "mode"), "a scene says this itself: remove it")
+        whole, name = self._step(fields), fields.reference("scene", "scene", self.scenes)
         if name is None or not self._has_room(fields, len(self.scenes[name])):
             return []
-        when = fields.get("when", keys_of(Action)["when"].value)
         return [
             replace(
                 step,
-                when=step.when or when,
-                duration=step.duration or (duration if self._can_be_timed(step) else None),
-                after_dark=step.after_dark or after_dark,
+                when=step.when or whole.when,
+                duration=step.duration or (whole.duration if self._can_be_timed(step) else None),
+                after_dark=step.after_dark or whole.after_dark,
             )
             for step in self.scenes[name]
-            if when is None or step.when in (None, when)
+            if whole.when is None or step.when in (None, whole.when)
         ]
 
     def _can_be_timed(self, step: Action) -> bool:
         return step.set not in (None, "off") and self._devices[step.device].exposes.is_on_off
 
     def _switch(self, fields: Fields, names: tuple[str, ...], default: str | None) -> list[Action]:
-        step = Action(**read_keys(Action, fields, *_SUBJECTS))
-        if step.after_dark:
-            self.need_location(fields, "after_dark")
+        step = self._step(fields)
         if not names or not self._has_room(fields, len(names)):
             return []
-        verb = self._verb(fields, names)
-        if plain := [name for name in names if self._devices[name].thermostat is None]:
+        devices = [self._devices[name] for name in names]
+        verb = fields.get("set", partial(_verb, devices))
+        if plain := [device.id for device in devices if device.thermostat is None]:
             fields.refuse(
-                ("target", "mode"),
-                msg("{plain} has no thermostat: add one, or use set", plain=plain[0]),
+                ("target", "mode"), "{plain} has no thermostat: add one, or use set", plain=plain[0]
             )
             if verb == "off":
-                fields.refuse(
-                    ("for",), msg("with `set: off` it only pauses a thermostat: remove it")
-                )
-        exposes = self._devices[names[0]].exposes
+                fields.refuse(("for",), "with `set: off` it only pauses a thermostat: remove it")
+        exposes = devices[0].exposes
         if not exposes.is_on_off:
-            fields.refuse(("for",), msg("{name} does not stay on: remove this", name=names[0]))
+            fields.refuse(("for",), "{name} does not stay on: remove this", name=names[0])
         if len(exposes.verbs) == 1:
             verb = exposes.verbs[0]
         elif fields.lacks("set", "target", "mode"):
             if (verb := default) is None:
-                fields.error(None, msg("say what to do: add `set: on`, `set: off`, target or mode"))
+                fields.error(None, "say what to do: add `set: on`, `set: off`, target or mode")
         elif fields.lacks("set"):
-            fields.refuse(
-                ("for",), msg("goes with `set`; a target or mode holds until it is changed")
-            )
+            fields.refuse(("for",), "goes with `set`; a target or mode holds until it is changed")
         together = names if verb == "toggle" and len(names) > 1 else ()
         return [replace(step, device=name, set=verb, toggle_with=together) for name in names]
 
-    def _verb(self, fields: Fields, names: tuple[str, ...]) -> str | None:
-        """Its `set`, which each of the devices must take."""
-
-        def read(node: Node) -> str:
-            verbs = [
-                d.verb(values.word(node)) or values.choice(d.exposes.verbs)(node) for d in devices
-            ]
-            return verbs[0]
-
-        devices = [self._devices[name] for name in names]
-        return fields.get("set", read)
-
-    def _after_dark(self, fields: Fields) -> bool:
-        after_dark = bool(fields.get("after_dark", values.boolean))
-        if after_dark:
-            self.need_location(fields, "after_dark")
-        return after_dark
-
     def need_location(self, fields: Fields, key: str) -> None:
         if not self._located:
-            fields.error(key, msg("depends on the sun: add `location` with latitude and longitude"))
+            fields.error(key, "depends on the sun: add `location` with latitude and longitude")
 
     def _has_room(self, fields: Fields, steps: int) -> bool:
         if self._steps <= _MOST_STEPS < self._steps + steps:
             fields.error(
-                None, msg("actions come to more than the limit of {most:,} steps", most=_MOST_STEPS)
+                None, "actions come to more than the limit of {most:,} steps", most=_MOST_STEPS
             )
         self._steps += steps
         return self._steps <= _MOST_STEPS
+
+
+def _verb(devices: list[Device], node: Node) -> str:
+    """A `set`, which each of the devices must take."""
+    verbs = [d.verb(values.word(node)) or values.choice(d.exposes.verbs)(node) for d in devices]
+    return verbs[0]
 
 
 def _go_together(a: Device, b: Device) -> bool:

@@ -1,13 +1,12 @@
 """Signals in the configuration, and who else has them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from rfcontrol.core import values
 from rfcontrol.core.errors import BadInput
 from rfcontrol.core.fields import Fields
 from rfcontrol.core.keys import keys_of
-from rfcontrol.core.messages import msg
 from rfcontrol.core.node import Node
 from rfcontrol.core.problems import ConfigError, located
 from rfcontrol.model import settings
@@ -68,25 +67,19 @@ def _warn_of_other_tools(fields: Fields, key: str, signals: tuple[Signal, ...]) 
     if any(isinstance(s, Code) and s.protocol == 6 and s.length != _NEXA_BITS for s in signals):
         fields.warn(
             key,
-            msg(
-                "protocol 6 is rpi-rf's, which is Nexa's and has 32 bits. If this code is from "
-                "rc-switch, ESPHome or Tasmota, their 6 is `protocol: ht6p20b`"
-            ),
+            "protocol 6 is rpi-rf's, which is Nexa's and has 32 bits. If this code is from "
+            "rc-switch, ESPHome or Tasmota, their 6 is `protocol: ht6p20b`",
         )
     text = plain(fields[key])
     if isinstance(text, str) and text.startswith("b64:") and "repeats" not in fields:
         repeats = broadlink.unpack(text.partition(",")[0]).repeats
         if repeats > DEFAULT_REPEATS and key.startswith("code"):
             fields.warn(
-                key,
-                msg(
-                    "the Broadlink sends this {count} times: add `repeats: {count}`", count=repeats
-                ),
+                key, "the Broadlink sends this {count} times: add `repeats: {count}`", count=repeats
             )
 
 
-@dataclass(frozen=True, slots=True)
-class _Use:
+class _Use(NamedTuple):
     where: str
     place: str
 
@@ -102,23 +95,21 @@ class Codes:
     def add_device(self, fields: Fields, key: str, signals: tuple[Signal, ...]) -> None:
         for other in self._add(self._devices, fields, key, signals):
             fields.warn(
-                key, msg("has the same code as {other}, so both relays will obey it", other=other)
+                key, "has the same code as {other}, so both relays will obey it", other=other
             )
 
     def add_button(self, fields: Fields, key: str, signals: tuple[Signal, ...]) -> None:
         for other in self._add(self._buttons, fields, key, signals):
             fields.warn(
-                key, msg("has the same code as {other}, so one press counts as both", other=other)
+                key, "has the same code as {other}, so one press counts as both", other=other
             )
 
     def check_alarm(self, fields: Fields, signals: Iterable[Signal]) -> None:
         for use in {use for signal in signals for use in self._devices.find(signal)}:
             fields.warn(
                 "buttons",
-                msg(
-                    "has the same code as {other}, so an alarm may be taken for an echo",
-                    other=located(use.where, use.place),
-                ),
+                "has the same code as {other}, so an alarm may be taken for an echo",
+                other=located(*use),
             )
 
     def _add(
@@ -128,16 +119,15 @@ class Codes:
         self._count += len(signals)
         if self._count > _MOST_SIGNALS:
             fields.error(
-                key,
-                msg("the configuration is over the limit of {most:,} signals", most=_MOST_SIGNALS),
+                key, "the configuration is over the limit of {most:,} signals", most=_MOST_SIGNALS
             )
             raise ConfigError(fields.report.errors)
         others: set[str] = set()
         for signal in signals:
             if not (found := index.find(signal)):
                 index.add(signal, _Use(fields.where, fields.place(key)))
-            elif (first := found[0]).where != fields.where:
-                others.add(located(first.where, first.place))
+            elif found[0].where != fields.where:
+                others.add(located(*found[0]))
         return others
 
 
@@ -160,14 +150,11 @@ def check_meanings(fields: Fields, own: SignalsByKey, heard: SignalsByKey) -> No
     if both and all(both):
         fields.error(
             "code_off",
-            msg(
-                "is the same as code_on: if that button flips the relay, "
-                "write it once, as code_toggle"
-            ),
+            "is the same as code_on: if that button flips the relay, write it once, as code_toggle",
         )
     elif any(both):
-        fields.warn("code_off", msg("shares a code with code_on: hearing it tells no state"))
+        fields.warn("code_off", "shares a code with code_on: hearing it tells no state")
     for key in (key for key in found if key not in ("code_on", "code_off", "code_toggle")):
         alike = (key, key.replace("also_", "code_"), key.replace("code_", "also_"))
         for other in {other for keys in found[key] for other in keys if other not in alike}:
-            fields.error(key, msg("has a code that is also in {other}: remove one", other=other))
+            fields.error(key, "has a code that is also in {other}: remove one", other=other)

@@ -107,13 +107,13 @@ class DeviceReader:
         if (limit := self.max_watts) is None:
             return
         if device.watts > limit:
-            reason = msg("is more than max_watts ({limit:g}), so it could never be on", limit=limit)
-            fields.error("watts", reason)
-        elif device.CRITICAL and fields.lacks("watts"):
-            advice = msg(
-                "is not counted towards max_watts ({limit:g}): add its `watts`", limit=limit
+            fields.error(
+                "watts", "is more than max_watts ({limit:g}), so it could never be on", limit=limit
             )
-            fields.warn(None, advice)
+        elif device.CRITICAL and fields.lacks("watts"):
+            fields.warn(
+                None, "is not counted towards max_watts ({limit:g}): add its `watts`", limit=limit
+            )
 
     def _senders(self, fields: Fields, sent: Mapping[str, Transmission]) -> tuple[str, ...]:
         known = self.radios.settings
@@ -129,7 +129,7 @@ class DeviceReader:
         if "radio" in fields:
             names = fields.get("radio", values.many(values.word))
             if names == ():
-                fields.error("radio", msg("is empty: name a radio, or remove the key"))
+                fields.error("radio", "is empty: name a radio, or remove the key")
             chosen = tuple(dict.fromkeys(names or ()))
             for name in chosen:
                 if fields.knows("radio", name, "radio", known) and (reason := obstacle(name)):
@@ -142,13 +142,10 @@ class DeviceReader:
             reasons.append(reason)
         if reasons:
             fields.error(
-                None,
-                msg("no radio can send its codes. {reasons}", reasons=joined("; ", reasons[:3])),
+                None, "no radio can send its codes. {reasons}", reasons=joined("; ", reasons[:3])
             )
         else:
-            fields.warn(
-                None, msg("no radio has a transmitter, so it is followed but never switched")
-            )
+            fields.warn(None, "no radio has a transmitter, so it is followed but never switched")
         return ()
 
 

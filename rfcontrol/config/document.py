@@ -14,7 +14,7 @@ import yaml
 from rfcontrol.config.text import decode, explain_syntax
 from rfcontrol.core.messages import msg
 from rfcontrol.core.node import Node
-from rfcontrol.core.problems import ConfigError, Problem, Report, quote
+from rfcontrol.core.problems import ConfigError, Report, fatal, quote
 
 MAX_BYTES = 1 << 20
 _MAX_DEPTH = 30
@@ -29,9 +29,7 @@ def read_bytes(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise ConfigError(
-            [Problem(path, 1, msg("cannot be read: {reason}", reason=error.strerror))]
-        ) from None
+        raise fatal(path, 1, "cannot be read: {reason}", reason=error.strerror) from None
 
 
 class Parser:
@@ -53,9 +51,7 @@ class Parser:
         """Raises ConfigError where reading cannot go on, and reports lesser faults."""
         self._bytes += len(data)
         if self._bytes > MAX_BYTES:
-            raise ConfigError(
-                [Problem(path, 1, msg("the configuration is over the limit of 1 MB"))]
-            )
+            raise fatal(path, 1, "the configuration is over the limit of 1 MB")
         text = decode(path, data)
         self._path = path
         self._anchors: dict[str, Node] = {}
@@ -65,26 +61,21 @@ class Parser:
             for event in self._events:
                 if not isinstance(event, yaml.NodeEvent):
                     continue
-                node = self._node(event, 0)
-                if node.value is not None and root.value is not None:
-                    raise self._stop(
-                        node.line, msg("a second document starts: remove the `---` above")
-                    )
-                if node.value is not None:
-                    root = node
+                if (node := self._node(event, 0)).value is None:
+                    continue
+                if root.value is not None:
+                    raise fatal(path, node.line, "a second document starts: remove the `---` above")
+                root = node
         except yaml.MarkedYAMLError as error:
-            raise ConfigError([explain_syntax(path, text, error)]) from None
+            raise explain_syntax(path, text, error) from None
+        except ConfigError:
+            raise
         except (ValueError, OverflowError) as error:
-            if isinstance(error, ConfigError):
-                raise
             # PyYAML's own scanner lets an impossible \U escape through.
-            raise self._stop(
-                1, msg("not valid YAML ({error}): check its backslashes", error=error)
+            raise fatal(
+                path, 1, "not valid YAML ({error}): check its backslashes", error=error
             ) from None
         return root
-
-    def _stop(self, line: int, message: str) -> ConfigError:
-        return ConfigError([Problem(self._path, line, message)])
 
     def _node(self, event: Any, depth: int) -> Node:
         line = event.start_mark.line + 1
@@ -93,8 +84,8 @@ class Parser:
         else:
             node = Node(None, self._path, line)
         if depth + node.depth > _MAX_DEPTH:
-            raise self._stop(
-                line, msg("nested more than {max_depth} levels deep", max_depth=_MAX_DEPTH)
+            raise fatal(
+                self._path, line, "nested more than {max_depth} levels deep", max_depth=_MAX_DEPTH
             )
         if isinstance(event, yaml.AliasEvent):
             return node
@@ -122,13 +113,16 @@ class Parser:
 
     def _alias(self, anchor: str, line: int) -> Node:
         if anchor not in self._anchors:
-            raise self._stop(
-                line, msg("*{anchor:.60} needs an &{anchor:.60} that ends above it", anchor=anchor)
+            raise fatal(
+                self._path,
+                line,
+                "*{anchor:.60} needs an &{anchor:.60} that ends above it",
+                anchor=anchor,
             )
         node = replace(self._anchors[anchor], line=line)
         self._aliased += node.size + 8
         if self._aliased > _MAX_ALIASED:
-            raise self._stop(line, msg("aliases (*name) expand to more than the limit of 4 MB"))
+            raise fatal(self._path, line, "aliases (*name) expand to more than the limit of 4 MB")
         return node
 
     def _child(self, parent: Node, event: yaml.Event, depth: int) -> Node:
@@ -151,7 +145,7 @@ class Parser:
             value.line = key.line
             name = event.value if isinstance(event, yaml.ScalarEvent) else key.value
             if not isinstance(name, str):
-                raise self._stop(key.line, msg("a key must be a word, not a list or mapping"))
+                raise fatal(self._path, key.line, "a key must be a word, not a list or mapping")
             if name == "<<" and not key.quoted:
                 merged = self._merged(value) | merged
             elif name in own and self._foreign:
@@ -163,11 +157,10 @@ class Parser:
                 self._report.warnings.append(own[name].problem(message))
                 own[name] = value
             elif name in own:
-                first = own[name].line
                 message = msg(
                     "{name} is already on line {first}: remove or rename one of them",
                     name=quote(name),
-                    first=first,
+                    first=own[name].line,
                 )
                 self._report.errors.append(key.problem(message))
             else:
@@ -178,6 +171,6 @@ class Parser:
         merged: dict[str, Node] = {}
         for source in reversed(node.value) if isinstance(node.value, list) else [node]:
             if not isinstance(source.value, dict):
-                raise self._stop(node.line, msg("`<<` takes a mapping, as in `<<: *defaults`"))
+                raise fatal(self._path, node.line, "`<<` takes a mapping, as in `<<: *defaults`")
             merged |= source.value
         return merged

@@ -19,24 +19,10 @@ from rfcontrol.config.loader import (
     setting_file,
     written,
 )
-from rfcontrol.config.signed import dump
-from rfcontrol.core.errors import BadInput, NotFound, noun
-from rfcontrol.core.ids import make_id, why_not_id
+from rfcontrol.core.errors import BadInput, look_up
+from rfcontrol.core.ids import why_not_id
 from rfcontrol.core.problems import quote
-from rfcontrol.model.settings import Config, Device, Remote
-
-__all__ = [
-    "add_buttons",
-    "add_fob",
-    "dump",
-    "file_of",
-    "make_id",
-    "read_learned",
-    "save_all",
-    "save_learned",
-    "save_pairing",
-    "taken_ids",
-]
+from rfcontrol.model.settings import Config
 
 Section = Literal["devices", "remotes"]
 Body = dict[str, Any]
@@ -72,16 +58,16 @@ def leftovers(config: Config, section: str, id: str) -> dict[Path, None]:
     if section == "sensors":
         file = pairing_file(config.path, id)
         return {file: None} if signed.read(file) else {}
-    added = (
-        section in get_args(Section) and read_learned(config, f"add_to_{section}", id) is not None
-    )
-    return {_additions_file(config, id): None} if added else {}
+    additions = f"add_to_{section}"
+    if section in get_args(Section) and read_learned(config, additions, id) is not None:
+        return {own_file(config, additions, id): None}
+    return {}
 
 
 def file_of(config: Config, section: Section, id: str) -> Path:
     """Where what is learned for an existing entry goes."""
     own = read_learned(config, section, id) is not None
-    return own_file(config, section, id) if own else _additions_file(config, id)
+    return own_file(config, section if own else f"add_to_{section}", id)
 
 
 def save_learned(config: Config, section: Section, id: str, body: Body) -> Config:
@@ -135,24 +121,13 @@ def save_pairing(config: Config, sensor: str, radio_id: int | str) -> Config:
             return signed.write(config, {own_file(config, "sensors", sensor): data})
         file = pairing_file(config.path, sensor)
         if not signed.read(file):
-            require_absent(file)
+            _require_absent(file)
         pairing = {"was": identity(written(config)["sensors", sensor]), "id": radio_id}
         return signed.write(config, {file: signed.sign({PAIRED: pairing})})
 
 
 def _as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
-
-
-def _additions_file(config: Config, id: str) -> Path:
-    return own_file(config, "add_to_devices", id)
-
-
-def _entry(config: Config, section: Section, id: str) -> Device | Remote:
-    entry = (config.devices if section == "devices" else config.remotes).get(id)
-    if entry is None:
-        raise NotFound("there is no {kind} {id}", kind=noun(section[:-1]), id=quote(id))
-    return entry
 
 
 def _require_free(config: Config, section: str, id: str) -> None:
@@ -164,10 +139,10 @@ def _require_free(config: Config, section: str, id: str) -> None:
             id=id,
             source=entry.source,
         )
-    require_absent(own_file(config, section, id))
+    _require_absent(own_file(config, section, id))
 
 
-def require_absent(file: Path) -> None:
+def _require_absent(file: Path) -> None:
     if os.path.lexists(file):
         raise BadInput(
             "{file} is yours, so is never rewritten: edit it, or give it another name", file=file
@@ -176,13 +151,13 @@ def require_absent(file: Path) -> None:
 
 def _extensible(config: Config, section: Section, id: str) -> tuple[Path, str, Body]:
     """The file, section and present body that take additions to an entry."""
-    _entry(config, section, id)
-    if (body := read_learned(config, section, id)) is not None:
-        return own_file(config, section, id), section, body
-    file, additions = _additions_file(config, id), f"add_to_{section}"
-    if (body := read_learned(config, additions, id)) is None:
-        require_absent(file)
-    return file, additions, body or {}
+    look_up(getattr(config, section), id, section.removesuffix("s"))
+    for where in (section, f"add_to_{section}"):
+        file = own_file(config, where, id)
+        if (body := read_learned(config, where, id)) is not None:
+            return file, where, body
+    _require_absent(file)
+    return file, where, {}
 
 
 def _signed(section: str, id: str, body: Body) -> bytes:

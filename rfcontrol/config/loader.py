@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from rfcontrol.config import site
 from rfcontrol.config.actions import ActionReader
@@ -19,7 +18,7 @@ from rfcontrol.core.fields import Fields, entries, problem_at
 from rfcontrol.core.keys import build, keys_of, read_keys
 from rfcontrol.core.messages import msg
 from rfcontrol.core.node import Node
-from rfcontrol.core.problems import ConfigError, Problem, Report
+from rfcontrol.core.problems import ConfigError, Report, fatal
 from rfcontrol.model.settings import Config, Mqtt, Sensor
 
 MAX_DEVICES = 1000
@@ -35,6 +34,8 @@ PAIRED = "x-paired"
 
 #: Files of `devices.d` as they are about to be; None for one that is about to go.
 Changes = Mapping[Path, bytes | None]
+#: An entry's section and id, or a setting's name and None.
+Address = tuple[str, str | None]
 
 
 def devices_folder(path: Path) -> Path:
@@ -67,14 +68,12 @@ def load_exactly(path: Path, files: Mapping[Path, bytes]) -> Config:
     return _load(path, {path: files[path], **files}, Report(path.parent))
 
 
-def written(config: Config) -> dict[tuple[str, str | None], Node]:
-    """Each entry by its section and id, and each setting by its name and None, as written."""
+def written(config: Config) -> dict[Address, Node]:
+    """Each entry and setting, as it is written."""
     report = Report()
     files = _read_files(config.path, dict(config.files), report)
     top = _with_settings(config.path, files)
-    nodes: dict[tuple[str, str | None], Node] = {
-        (key, None): top[key] for key in top.given(*SETTINGS)
-    }
+    nodes: dict[Address, Node] = {(key, None): top[key] for key in top.given(*SETTINGS)}
     for section, found in _entries(files, report).items():
         nodes |= {(section, id): node for id, node in found.items()}
     return nodes
@@ -98,8 +97,7 @@ def _read_files(path: Path, sources: dict[Path, bytes | None], report: Report) -
             data = sources[file] = read_bytes(file) if given is None else given
             root = parser.parse(file, data)
         except ConfigError as error:
-            report.errors += error.problems
-            report.incomplete = True
+            report.give_up(error)
         if isinstance(root.value, dict):
             # x- keys are a place for anchors, as in Compose files.
             root.value = {
@@ -109,9 +107,7 @@ def _read_files(path: Path, sources: dict[Path, bytes | None], report: Report) -
         fields.allow((*SETTINGS, *WITH_IDS, *fields.given(PAIRED)), Config.HINTS)
         for setting in fields.given(*SETTINGS) if file != path else ():
             if file != setting_file(path, setting) or keys_of(Config)[setting].restart:
-                fields.error(
-                    setting, msg("belongs in the main file: move it to {file}", file=path.name)
-                )
+                fields.error(setting, "belongs in the main file: move it to {file}", file=path.name)
         files.append(fields)
         if parser.exhausted or (file == path and report.incomplete):
             break
@@ -119,16 +115,13 @@ def _read_files(path: Path, sources: dict[Path, bytes | None], report: Report) -
 
 
 def _extra_files(folder: Path, changes: Changes, report: Report) -> list[Path]:
+    present = set()
     try:
         present = {file for file in folder.iterdir() if not file.is_dir()}
     except FileNotFoundError:
-        present = set()
+        pass
     except OSError as error:
-        report.errors.append(
-            Problem(folder, 1, msg("cannot be read: {reason}", reason=error.strerror))
-        )
-        report.incomplete = True
-        present = set()
+        report.give_up(fatal(folder, 1, "cannot be read: {reason}", reason=error.strerror))
     return sorted(
         file
         for file in present | set(changes)
@@ -151,9 +144,8 @@ def _build(path: Path, files: list[Fields], report: Report) -> Config:
     _check_entries(top, found, report)
     mqtt = site.read_mqtt(top)
     location, timezone = site.read_location(top)
-    settings: dict[str, Any] = {"state_dir": path.parent / "state"} | read_keys(
-        Config, top, "mqtt", "location"
-    )
+    settings = read_keys(Config, top, "mqtt", "location")
+    settings.setdefault("state_dir", path.parent / "state")
     radios = Radios(found["radios"], mqtt, report)
     sensors = {name: _read_sensor(name, fields, mqtt, radios) for name, fields in each("sensors")}
     codes = Codes()
@@ -220,9 +212,7 @@ def _with_settings(path: Path, files: list[Fields]) -> Fields:
             if fields.node.file != setting_file(path, setting):
                 continue
             if setting in top:
-                fields.warn(
-                    setting, msg("is ignored, as {file} has it too: remove one", file=path.name)
-                )
+                fields.warn(setting, "is ignored, as {file} has it too: remove one", file=path.name)
             else:
                 top.add(setting, fields[setting])
     return top
@@ -230,7 +220,7 @@ def _with_settings(path: Path, files: list[Fields]) -> Fields:
 
 def _read_sensor(id: str, fields: Fields, mqtt: Mqtt | None, radios: Radios) -> Sensor:
     if fields.given("model", "topic") == ["topic"] and mqtt is None:
-        fields.error("topic", msg("is read from a broker: add an `mqtt` section"))
+        fields.error("topic", "is read from a broker: add an `mqtt` section")
     sensor = build(Sensor, fields, id=id, name=fields.name(id))
     if sensor.model and sensor.needs_rtl_433:
         radios.check_rtl_433(sensor.model, fields)
@@ -238,12 +228,10 @@ def _read_sensor(id: str, fields: Fields, mqtt: Mqtt | None, radios: Radios) -> 
 
 
 def _check_entries(top: Fields, found: Mapping[str, Mapping[str, Node]], report: Report) -> None:
-    if len(found["devices"]) > MAX_DEVICES:
+    if (count := len(found["devices"])) > MAX_DEVICES:
         node = list(found["devices"].values())[MAX_DEVICES]
         message = msg(
-            "{count:,} devices are over the limit of {most:,}",
-            count=len(found["devices"]),
-            most=MAX_DEVICES,
+            "{count:,} devices are over the limit of {most:,}", count=count, most=MAX_DEVICES
         )
         raise ConfigError([*report.errors, node.problem(message)])
     misspelled = "radios" not in top and not top.lacks("radios")
@@ -251,7 +239,7 @@ def _check_entries(top: Fields, found: Mapping[str, Mapping[str, Node]], report:
         report.incomplete = True
     if not found["radios"] and not report.incomplete:
         example = "radios: {pi: {type: gpio, tx_pin: 17, rx_pin: 27}}"
-        top.error("radios", msg("there is no radio: add one, as in `{example}`", example=example))
+        top.error("radios", "there is no radio: add one, as in `{example}`", example=example)
     owners: dict[str, Node] = {}
     for section in ("devices", "remotes", "groups", "scenes"):
         for name, node in found[section].items():

@@ -35,13 +35,10 @@ class Radios:
         keys = keys_of(kind)
         fields.allow(["type", *sorted(keys, key=lambda key: keys[key].advanced)], kind.HINTS)
         if kind.needs_broker and self._mqtt is None:
-            message = msg(
-                "{type} is reached through a broker: add an `mqtt` section", type=type_name
+            fields.error(
+                "type", "{type} is reached through a broker: add an `mqtt` section", type=type_name
             )
-            fields.error("type", message)
-        required: dict[str, Any] = {
-            key: "" for key, declared in keys.items() if declared.default is REQUIRED
-        }
+        required: dict[str, Any] = {key: "" for key in keys if keys[key].default is REQUIRED}
         found = kind.read(fields, name, (self._mqtt or Mqtt()).base_topic)
         radio = kind(name=name, **required | found)
         for claim in radio.claims():
@@ -67,9 +64,7 @@ class Radios:
             why = msg("the installed one has no such model: copy its name from `rfcontrol sniff`")
         else:
             return
-        fields.warn(
-            "model", msg("only rtl_433 could read {model}, and {why}", model=model, why=why)
-        )
+        fields.warn("model", "only rtl_433 could read {model}, and {why}", model=model, why=why)
 
     def take_output(
         self, fields: Fields, wiring: Wiring, boot_warning: Callable[[int], str | None]
@@ -106,13 +101,12 @@ class Radios:
         if fields.lacks("radio"):
             if len(names) == 1:
                 return names[0]
-            fields.error(
-                "pin", msg("say whose pin it is: add `radio`, of type {types}", types=types)
-            )
+            fields.error("pin", "say whose pin it is: add `radio`, of type {types}", types=types)
             return None
         name = fields.reference("radio", "radio", self.settings)
         if name is not None and name not in names:
-            message = msg("{name} has no pins: use a radio of type {types}", name=name, types=types)
-            fields.error("radio", message)
+            fields.error(
+                "radio", "{name} has no pins: use a radio of type {types}", name=name, types=types
+            )
             return None
         return name

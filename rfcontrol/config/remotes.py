@@ -10,7 +10,6 @@ from rfcontrol.core import values
 from rfcontrol.core.fields import Fields, entries
 from rfcontrol.core.keys import build, keys_of
 from rfcontrol.core.messages import msg
-from rfcontrol.core.node import Node
 from rfcontrol.model.detectors import HAZARDS, Says, what_buttons_say
 from rfcontrol.model.settings import ButtonSettings, Device, Remote
 
@@ -34,27 +33,31 @@ class RemoteReader:
         where = f"{fields.where}.buttons"
         nodes = entries((p["buttons"] for p in parts if "buttons" in p), where, fields.report)
         if fields.lacks("buttons") or ("buttons" in fields and not fields["buttons"].value):
-            fields.error(None, msg("has no buttons: add `buttons: {a: 5393}`"))
+            fields.error(None, "has no buttons: add `buttons: {a: 5393}`")
         timing = read_timing(fields)
         for name, node in nodes.items():
-            button = Fields(_spelled_out(node), f"{where}.{name:.64}", fields.report)
+            spelled_out = node.under("code") if isinstance(node.value, str | list) else node
+            button = Fields(spelled_out, f"{where}.{name:.64}", fields.report)
             inherited = timing if node.file == fields.node.file else {}
             buttons[name] = self._button(name, button.allow(keys_of(ButtonSettings)), inherited)
             if remote.type != "fob" and any(step.set == "toggle" for step in buttons[name].actions):
                 button.warn(
-                    "action", msg("toggles, so every second trigger switches off: add `set: on`")
+                    "action", "toggles, so every second trigger switches off: add `set: on`"
                 )
         usual = "always" if remote.type in HAZARDS else "never"
         says = what_buttons_say(remote.type, buttons)
         remote = replace(remote, says=says, alarm_when=remote.alarm_when or usual)
         # A misspelled type has been reported, and would pass for a fob here.
-        if "type" not in fields or fields.get("type", keys_of(Remote)["type"].value):
+        if "type" not in fields.refused:
             _check_alarm(remote, fields)
         if remote.can_alarm:
             self.codes.check_alarm(fields, (s for each in buttons.values() for s in each.signals))
         for key in filter(self._closes_unwatched, remote.lock_off):
-            reason = msg("{name} has `safe: on`, so it goes on whenever the daemon stops", name=key)
-            fields.warn("lock_off", reason)
+            fields.warn(
+                "lock_off",
+                "{name} has `safe: on`, so it goes on whenever the daemon stops",
+                name=key,
+            )
         return remote
 
     def _closes_unwatched(self, key: str) -> bool:
@@ -74,9 +77,7 @@ class RemoteReader:
         source = fields.one_of("code", "raw", "pin")
         if source == "pin":
             return replace(button, pin=self.radios.take_input(fields))
-        fields.refuse(
-            ("radio",), msg("goes with `pin`; every radio listens for a code: remove this")
-        )
+        fields.refuse(("radio",), "goes with `pin`; every radio listens for a code: remove this")
         own = read_timing(fields)
         timing = None if own is None or inherited is None else inherited | own
         signals = read_signals(fields, source or "code", timing)
@@ -88,20 +89,13 @@ def _check_alarm(remote: Remote, fields: Fields) -> None:
     if remote.type == "fob":
         fields.refuse(
             (*_ALARM_KEYS, "alarm_when", "reports_every"),
-            msg("belongs to a detector: add a type such as `type: smoke`"),
+            "belongs to a detector: add a type such as `type: smoke`",
         )
     elif not remote.can_alarm:
         for key in fields.given(*_ALARM_KEYS):
             report = fields.warn if "alarm_when" in fields else fields.error
             report(key, msg("does nothing, as this raises no alarm: set `alarm_when`"))
     elif remote.buttons and Says.TRIGGERED not in remote.says.values():
-        fields.error("buttons", msg("has no code that raises the alarm: add one named alarm"))
+        fields.error("buttons", "has no code that raises the alarm: add one named alarm")
     elif remote.lock_for and fields.lacks("lock_off"):
-        fields.error("lock_for", msg("limits a lock-out: add `lock_off`, or remove this"))
-
-
-def _spelled_out(node: Node) -> Node:
-    """`a: 5393` is short for `a: {code: 5393}`."""
-    if isinstance(node.value, str | list):
-        return Node({"code": node}, node.file, node.line)
-    return node
+        fields.error("lock_for", "limits a lock-out: add `lock_off`, or remove this")

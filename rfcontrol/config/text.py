@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 
 from rfcontrol.core.messages import msg
-from rfcontrol.core.problems import ConfigError, Problem
+from rfcontrol.core.problems import ConfigError, fatal
 from rfcontrol.core.text import to_text
 
 _LINE_END = re.compile(r"\r{0,2}\n|\r")
@@ -22,23 +22,24 @@ def decode(path: Path, data: bytes) -> str:
         text = to_text(data)
     except UnicodeDecodeError as error:
         line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
-        message = msg(
-            "this is not {encoding} text: save the file as UTF-8",
-            encoding=error.encoding.upper().removesuffix("-LE").removesuffix("-BE"),
-        )
-        raise ConfigError([Problem(path, line, message)]) from None
+        encoding = error.encoding.upper().removesuffix("-LE").removesuffix("-BE")
+        raise fatal(
+            path, line, "this is not {encoding} text: save the file as UTF-8", encoding=encoding
+        ) from None
     text = _LINE_END.sub("\n", text).translate(_INVISIBLE).rstrip("\x1a")
     text = _LEFTOVERS.sub("", text)
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
-        message = msg(
-            "the control character {sign!r} cannot be in YAML: remove it", sign=control[0]
+        raise fatal(
+            path,
+            line,
+            "the control character {sign!r} cannot be in YAML: remove it",
+            sign=control[0],
         )
-        raise ConfigError([Problem(path, line, message)])
     return text
 
 
-def explain_syntax(path: Path, text: str, error: yaml.MarkedYAMLError) -> Problem:
+def explain_syntax(path: Path, text: str, error: yaml.MarkedYAMLError) -> ConfigError:
     context = error.context or ""
     # What was left open is noticed lines later, but is mended where it began.
     unclosed = any(word in context for word in ("flow", "quoted", "simple key"))
@@ -62,5 +63,6 @@ def explain_syntax(path: Path, text: str, error: yaml.MarkedYAMLError) -> Proble
         fix = msg("indent this line like its neighbours")
     else:
         fix = msg("put text that starts with a sign in quotes")
-    message = msg("not valid YAML ({problem}): {fix}", problem=error.problem, fix=fix)
-    return Problem(path, index + 1, message)
+    return fatal(
+        path, index + 1, "not valid YAML ({problem}): {fix}", problem=error.problem, fix=fix
+    )

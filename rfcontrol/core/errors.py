@@ -13,7 +13,7 @@ class Failure(Exception):
     """Something could not be done. The message names the cause and, if known, the remedy."""
 
     def __init__(self, template: str, /, **arguments: Any) -> None:
-        self.message = template if isinstance(template, Message) else msg(template, **arguments)
+        self.message = msg(template, **arguments)
         super().__init__(self.message)
 
     def __str__(self) -> Message:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from rfcontrol.core import values
 from rfcontrol.core.errors import BadInput, noun
@@ -60,7 +60,10 @@ def entries(sections: Iterable[Node], where: str, report: Report) -> dict[str, N
 
 
 class Fields:
-    """A mapping with known keys. A value that is refused reads as absent."""
+    """A mapping with known keys. A value that is refused reads as absent.
+
+    `error`, `warn` and `refuse` take a template with its arguments, or a message.
+    """
 
     def __init__(self, node: Node, where: str, report: Report, path: KeyPath | None = None) -> None:
         self.node = node
@@ -71,6 +74,8 @@ class Fields:
         self._nodes = mapping(node, where, report)
         self._malformed = bool(node.value) and not self._nodes
         self._misspelled: set[str] = set()
+        #: The keys whose values would not do.
+        self.refused: set[str] = set()
 
     def allow(
         self, keys: Collection[str], hints: Mapping[str, str] | None = None, *, secret: bool = False
@@ -115,11 +120,15 @@ class Fields:
     def given(self, *keys: str) -> list[str]:
         return [key for key in keys if key in self._nodes]
 
-    def error(self, key: str | None, message: str) -> None:
-        self.report.errors.append(self._problem(key, message))
+    def error(self, key: str | None, template: str, /, **arguments: Any) -> None:
+        self.report.errors.append(self._problem(key, msg(template, **arguments)))
 
-    def warn(self, key: str | None, message: str) -> None:
-        self.report.warnings.append(self._problem(key, message))
+    def warn(self, key: str | None, template: str, /, **arguments: Any) -> None:
+        self.report.warnings.append(self._problem(key, msg(template, **arguments)))
+
+    def refuse(self, keys: Iterable[str], template: str, /, **arguments: Any) -> None:
+        for key in self.given(*keys):
+            self.error(key, template, **arguments)
 
     def _problem(self, key: str | None, message: str) -> Problem:
         return problem_at(*self._locate(key), message, (*self.path, key) if key else self.path)
@@ -132,13 +141,17 @@ class Fields:
             return self.node, self.where
         return self._nodes[key], f"{self.where}.{key:.64}".lstrip(".")
 
-    def refuse(self, keys: Iterable[str], reason: str) -> None:
-        for key in self.given(*keys):
-            self.error(key, reason)
-
-    def get(self, key: str, read: Reader[T]) -> T | None:
-        result: T | None = self.read({key: read}).get(key)
-        return result
+    def get(self, key: str, read: Reader[T], *, secret: bool = False) -> T | None:
+        """An error does not quote a `secret` value."""
+        if key not in self._nodes:
+            return None
+        try:
+            value: Any = read(self._nodes[key])
+        except BadInput as error:
+            self.refused.add(key)
+            self.error(key, _without_values(error.message) if secret else error.message)
+            return None
+        return cast(T, self.report.folder / value if isinstance(value, Path) else value)
 
     def name(self, id: str) -> str:
         return self.get("name", values.name) or id
@@ -147,34 +160,18 @@ class Fields:
         if self.lacks(key):
             self.error(
                 key,
-                msg(
-                    "{key} is missing: add, for example, `{key}: {example}`",
-                    key=key,
-                    example=example,
-                ),
+                "{key} is missing: add, for example, `{key}: {example}`",
+                key=key,
+                example=example,
             )
         return self.get(key, read)
-
-    def read(
-        self, readers: Mapping[str, Reader[object]], *, secret: bool = False
-    ) -> dict[str, Any]:
-        """The good values among these keys. An error does not quote a `secret` one."""
-        found = {}
-        for key in self.given(*readers):
-            try:
-                value = readers[key](self._nodes[key])
-            except BadInput as error:
-                self.error(key, _without_values(error.message) if secret else error.message)
-            else:
-                found[key] = self.report.folder / value if isinstance(value, Path) else value
-        return found
 
     def one_of(self, *keys: str) -> str | None:
         given = self.given(*keys)
         if self.lacks(*keys):
-            self.error(None, msg("needs one of {keys}", keys=listing(keys)))
+            self.error(None, "needs one of {keys}", keys=listing(keys))
         for key in given[1:]:
-            self.error(key, msg("cannot stand beside {other}: keep one of them", other=given[0]))
+            self.error(key, "cannot stand beside {other}: keep one of them", other=given[0])
         return given[0] if given else None
 
     def section(self, key: str) -> "Fields":

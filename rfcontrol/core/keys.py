@@ -120,26 +120,29 @@ def read_keys(cls: type, fields: Fields, *skipped: str) -> dict[str, Any]:
         if name not in fields:
             if declared.default is REQUIRED:
                 fields.need(name, values.text, declared.example or "...")
-        elif value.form["type"] == "section" and value.section:
-            switch = values.truth(fields[name]) if value.form.get("off") else None
-            if switch is None:
-                if isinstance(fields[name].value, str) and holds_secret(declared):
-                    fields.add(
-                        name, replace(fields[name], value=HIDDEN)
-                    )  # the error would quote it
-                found[member] = build(value.section, fields.section(name))
-            else:
-                found[member] = value.section() if switch else None
+        elif value.form["type"] == "section":
+            found[member] = _read_section(fields, name, declared)
         elif value.read:
-            for result in fields.read({name: value}, secret=declared.secret).values():
+            result = fields.get(name, value, secret=declared.secret)
+            if name not in fields.refused:
                 found[member] = result
                 _check_references(fields, name, value.form, result)
     return found
 
 
-def holds_secret(declared: Key) -> bool:
+def _read_section(fields: Fields, name: str, declared: Key) -> Any:
+    cls, node = declared.value.section, fields[name]
+    assert cls
+    if declared.value.form.get("off") and (switch := values.truth(node)) is not None:
+        return cls() if switch else None
+    if isinstance(node.value, str) and _holds_secret(declared):
+        fields.add(name, replace(node, value=HIDDEN))  # or the error would quote it
+    return build(cls, fields.section(name))
+
+
+def _holds_secret(declared: Key) -> bool:
     inner = keys_of(declared.value.section) if declared.value.section else {}
-    return declared.secret or any(map(holds_secret, inner.values()))
+    return declared.secret or any(map(_holds_secret, inner.values()))
 
 
 def schema(cls: type) -> list[dict[str, Any]]:

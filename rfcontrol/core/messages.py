@@ -16,6 +16,8 @@ class Message(str):
 
 def msg(template: str, /, **arguments: Any) -> Message:
     """Fill in a literal `str.format` template. An argument may be a message, or an exception."""
+    if isinstance(template, Message) and not arguments:
+        return template
     arguments = {k: str(v) if isinstance(v, Exception) else v for k, v in arguments.items()}
     message = Message(template.format_map(arguments) if arguments else template)
     message.template, message.arguments = template, arguments

@@ -23,5 +23,9 @@ class Node:
     def place(self) -> str:
         return f"{self.file}:{self.line}"
 
+    def under(self, key: str) -> "Node":
+        """A mapping with only this: `a: 5393` may be short for `a: {code: 5393}`."""
+        return Node({key: self}, self.file, self.line)
+
     def problem(self, message: str) -> Problem:
         return Problem(self.file, self.line, message)

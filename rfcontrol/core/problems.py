@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from rfcontrol.core.errors import BadInput, closest
 from rfcontrol.core.messages import Message, joined, msg
@@ -33,16 +33,20 @@ class Problem:
 class ConfigError(BadInput):
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = tuple(problems)
+        count = len(self.problems)
         lines = [str(problem) for problem in self.problems[:_MOST_SHOWN]]
-        if len(self.problems) > _MOST_SHOWN:
-            lines.append(msg("and {more} more", more=len(self.problems) - _MOST_SHOWN))
+        if count > _MOST_SHOWN:
+            lines.append(msg("and {more} more", more=count - _MOST_SHOWN))
         if len(lines) > 1:
-            lines.insert(
-                0, msg("the configuration has {count} problems:", count=len(self.problems))
-            )
+            lines.insert(0, msg("the configuration has {count} problems:", count=count))
         #: On one line, with the first problem only.
         self.brief = joined(" ", lines[:2])
         super().__init__(joined("\n", lines))
+
+
+def fatal(file: Path, line: int, template: str, /, **arguments: Any) -> ConfigError:
+    """For a problem after which a file cannot be read on."""
+    return ConfigError([Problem(file, line, msg(template, **arguments))])
 
 
 class Report:
@@ -56,6 +60,11 @@ class Report:
         #: A file could not be read, so a name that seems undefined may be in it.
         self.incomplete = False
         self._guesses: dict[str, str | None] = {}
+
+    def give_up(self, error: ConfigError) -> None:
+        """On one file or folder."""
+        self.errors += error.problems
+        self.incomplete = True
 
     def guess(self, word: str, known: Collection[str]) -> str | None:
         """What was probably meant. Guessing is slow, so it stops where nobody reads on."""

@@ -9,13 +9,12 @@ from rfcontrol.config import ConfigError, edits, load_config
 from rfcontrol.config.learned import (
     add_buttons,
     add_fob,
-    make_id,
     read_learned,
     save_all,
     save_learned,
 )
 from rfcontrol.core.errors import BadInput, Failure, NotFound
-from rfcontrol.core.ids import why_not_id
+from rfcontrol.core.ids import make_id, why_not_id
 from rfcontrol.signals import Code
 
 LAMP = {"name": 'on: "Свет" # {x}', "code_on": {"code": 5393, "pulselength": 318}, "code_off": 5396}
