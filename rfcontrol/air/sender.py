@@ -14,12 +14,9 @@ from rfcontrol.air.late_echoes import LateEchoes
 from rfcontrol.air.queue import SendQueue, Waiting, is_stale
 from rfcontrol.core.messages import msg
 from rfcontrol.model.requests import Outcome, Result, SendRequest
-from rfcontrol.radios.base import RadioError, SendUncertain
+from rfcontrol.radios.base import QUIET_GAP, RadioError, SendUncertain
 
 log = logging.getLogger(__name__)
-
-#: Relays need silence to tell one transmission from the next.
-QUIET_GAP = 0.15
 
 #: For this long after our own transmission, a receiver is still busy with its echo.
 _OWN_ECHO_TAIL = 0.4

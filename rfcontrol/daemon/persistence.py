@@ -21,6 +21,7 @@ from rfcontrol.core.time import Downtime, Now
 from rfcontrol.daemon.alerts import Alerts
 from rfcontrol.daemon.mirror import MIRRORED_KINDS, Mirror
 from rfcontrol.daemon.room_models import RoomModels
+from rfcontrol.daemon.stop_plan import plan_stop
 from rfcontrol.house import records
 from rfcontrol.house.effects import RecordKey
 from rfcontrol.house.heating import rooms
@@ -157,6 +158,7 @@ class Persistence:
             {
                 "relays": [entry.to_json() for entry in self._house.ledger.entries],
                 "owes_offs": self._house.owes_offs,
+                "stop": plan_stop(self._house),
                 "unsaved": dict(self._unsaved),
                 "mirrored": dict(self._mirror.records),
                 "over": self._stamp if self._unsaved else None,
@@ -259,7 +261,8 @@ class Persistence:
         airtime = {
             radio: used.record() for radio, used in self._airtimes.items() if radio in radios
         }
-        return {"clean": clean, "known_wall": self._triggers.known_wall, "airtime": airtime}
+        known_wall = self._triggers.known_wall
+        return {"clean": clean, "plans_stop": True, "known_wall": known_wall, "airtime": airtime}
 
     def _restore_records(self, now: Now) -> set[str]:
         """Returns the devices whose states are lost."""

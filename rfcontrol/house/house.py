@@ -81,6 +81,7 @@ class House:
 
     def use_radios(self, radios: Mapping[str, RadioSettings]) -> None:
         self.radios = radios
+        self.effects.unsaved.add(("ledger", ""))  # its plan for a stop names them
 
     def wait_for_store(self, until: float | None) -> None:
         """Its records could not be read yet; None says that they have been."""

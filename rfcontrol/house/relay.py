@@ -78,6 +78,11 @@ class Relay:
         return self.device.code_toggle is not None
 
     @property
+    def is_doubted(self) -> bool:
+        """Its OFFs take turns on several radios."""
+        return bool(self._spread)
+
+    @property
     def has_sent(self) -> bool:
         """Something was to be sent in this run."""
         return self._latest is not None

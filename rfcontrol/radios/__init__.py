@@ -30,7 +30,9 @@ RADIO_TYPES: dict[str, type[RadioSettings]] = {
 }
 
 
-def create_radio(settings: RadioSettings, listener: "Listener", broker: "Broker | None") -> "Radio":
+def create_radio(
+    settings: RadioSettings, listener: "Listener", broker: "Broker | None" = None
+) -> "Radio":
     if not settings.needs_broker:
         return settings.driver()(settings, listener)
     if broker is None:

@@ -16,6 +16,9 @@ from rfcontrol.signals import Press, Reading, Transmission
 
 log = logging.getLogger(__name__)
 
+#: Relays need silence to tell one transmission from the next.
+QUIET_GAP = 0.15
+
 
 class RadioError(Failure):
     """The radio failed, and nothing went on the air."""

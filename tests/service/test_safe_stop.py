@@ -1,5 +1,7 @@
 import os
 
+import pytest
+
 from tests.support.daemon import DaemonProcess
 from tests.support.programs import free_port
 
@@ -12,12 +14,30 @@ devices: {heater: {type: heater, code_on: 4433, code_off: 4436}}
 NOT_NEEDED = ("paho", "starlette", "uvicorn", "rfcontrol.learning", "rfcontrol.recordings")
 
 
-def test_it_loads_no_face_and_no_file_format(tmp_path):
-    with DaemonProcess(tmp_path, HOUSE.replace("PORT", str(free_port()))) as daemon:
-        daemon.cli("switch", "heater", "on")
+def modules_of_safe_stop(daemon):
     daemon.env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     printed = daemon.cli("safe-stop").stderr
-    imported = {line.rpartition("|")[2].strip() for line in printed.splitlines()}
     assert "sent: OFF" in printed
+    imported = {line.rpartition("|")[2].strip() for line in printed.splitlines()}
     assert "asyncio" in imported
+    return imported
+
+
+@pytest.fixture
+def crashed(tmp_path):
+    with DaemonProcess(tmp_path, HOUSE.replace("PORT", str(free_port()))) as daemon:
+        daemon.cli("switch", "heater", "on")
+    return daemon
+
+
+def test_with_a_plan_it_loads_neither_the_configuration_nor_the_rules(crashed):
+    rules = {"rfcontrol.config", "rfcontrol.house", "rfcontrol.daemon", "rfcontrol.air"}
+    assert not modules_of_safe_stop(crashed) & {*NOT_NEEDED, *rules}
+
+
+def test_without_a_plan_it_loads_no_face_and_no_file_format(crashed, tmp_path):
+    with next(tmp_path.glob("*.yaml")).open("a") as file:
+        file.write("\n# edited\n")
+    imported = modules_of_safe_stop(crashed)
+    assert "rfcontrol.house" in imported
     assert not imported.intersection(NOT_NEEDED)

@@ -10,6 +10,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from rfcontrol.client.planned_stop import stop_as_planned
 from rfcontrol.config import load_config
 from rfcontrol.core.time import Now
 from rfcontrol.daemon import Daemon, Role, commands, views
@@ -17,7 +18,7 @@ from rfcontrol.daemon import events as ev
 from rfcontrol.notify.face import Notifier
 from rfcontrol.radios.mock import MockRadio
 from rfcontrol.signals import Code, Transmission
-from rfcontrol.store.last_stop import has_stopped_safely
+from rfcontrol.store.last_stop import LastRun
 from tests.support.virtual_time import VirtualLoop
 
 #: Monday noon.
@@ -100,7 +101,7 @@ class Home:
             self._config,
             broker=self.broker,
             role=role,
-            clock=lambda: Now(self._loop.time(), self.wall, str(self._boots), self.synchronised),
+            clock=self._now,
             make_radio=self._make_radio,
             random=self._random,
             runtime_dir=self._runtime_dir,
@@ -123,12 +124,21 @@ class Home:
         self.daemon.events = self.daemon.reports._events = ev.Events()
         self._end_process()
 
-    def safe_stop(self):
-        """What the service does after the daemon has ended."""
-        if not has_stopped_safely(self.path.parent / "state", self._runtime_dir):
+    def safe_stop(self, planned=True):
+        """What the service does after the daemon has ended. True if the plan was enough."""
+        if planned:
+            self._loop = VirtualLoop(self._time - self._booted_at)
+            done = self.do(
+                stop_as_planned, self.path, self._runtime_dir, self._now, self._make_radio
+            )
+            self._end_process()
+            if done:
+                return True
+        if not LastRun(self.path.parent / "state", self._runtime_dir).has_stopped_safely():
             self.start(Role.STAND_IN)
             self.do(self.daemon.safe_stop)
             self.stop()
+        return False
 
     def reboot(self, after):
         """A power cut of `after` seconds. It does not start the daemon."""
@@ -214,6 +224,9 @@ class Home:
 
     def seen(self, kind):
         return [event for event in self.events if isinstance(event, kind)]
+
+    def _now(self):
+        return Now(self._loop.time(), self.wall, str(self._boots), self.synchronised)
 
     def _make_radio(self, settings, listener):
         radio = MockRadio(settings, listener)

@@ -1,0 +1,52 @@
+"""Works out ahead what `safe-stop` would do after a crash, for client/planned_stop.py.
+
+Only the plain case gets a plan: relays with an OFF of their own, on this machine's radios.
+"""
+
+from dataclasses import asdict
+from typing import Any
+
+from rfcontrol.house.house import House
+from rfcontrol.house.kinds.base import Appliance
+from rfcontrol.house.kinds.switch import Switch
+from rfcontrol.house.relay import URGENT_OFF_GAPS
+from rfcontrol.store.last_stop import checksum
+
+#: With more, sending takes longer than any start.
+_MOST_RELAYS = 8
+
+
+def plan_stop(house: House) -> dict[str, Any] | None:
+    local = {name: r for name, r in house.radios.items() if r.has_pins and not r.networked}
+    unsafe = [
+        each
+        for each in house.appliances.values()
+        if (each.state == "UNKNOWN" or each.sender in house.ledger) and each.is_unsafe_to_leave
+    ]
+    far_pins = any(radio.outputs and radio.networked for radio in house.radios.values())
+    unowned = house.orphans or any(each not in house.appliances.by_sender for each in house.ledger)
+    if unowned or not house.appliances or far_pins or len(unsafe) > _MOST_RELAYS:
+        return None
+    offs = [_plan_off(each, listed=each.sender in house.ledger) for each in unsafe]
+    if not all(off and off["radio"] in local for off in offs):
+        return None
+    return {
+        "files": checksum(house.config.files.values()),
+        "radios": [{"type": radio.board, "keys": asdict(radio)} for radio in local.values()],
+        "offs": offs,
+    }
+
+
+def _plan_off(switch: Appliance, *, listed: bool) -> dict[str, Any] | None:
+    if not isinstance(switch, Switch) or switch.relay.is_toggle or switch.relay.is_doubted:
+        return None
+    device, address = switch.device, switch.address
+    is_urgent = listed and device.CRITICAL and not device.pin
+    return {
+        "device": device.id,
+        "state": switch.state,
+        "radio": next(iter(address.radios), None),
+        "pin": device.pin and device.pin.number,
+        "code": address.to_json().get("off"),
+        "times": 1 + len(URGENT_OFF_GAPS) * is_urgent,
+    }
