@@ -1,6 +1,8 @@
 PYTHON ?= python3
 HA_PYTHON ?= python3.14
 BIN := .venv/bin
+# Containers often set it, and each of pytest's workers would then rewrite every test file anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: bench firmware demo test test-ha test-pi lint quick system-packages
 

@@ -14,11 +14,10 @@ from pathlib import Path
 
 import rfcontrol
 from benchmarks.shared.figures import judged
-from tests.support.daemon import DaemonProcess
+from tests.end_to_end.pi import Pi
 from tests.support.programs import program
 
 HOUSE = """
-radios: {pi: {type: mock}}
 devices:
   yard: {type: light, code_on: 5393, code_off: 5396}
   heater: {type: heater, code_on: 4433, code_off: 4436}
@@ -26,9 +25,9 @@ devices:
 MOST_WITH_A_DAEMON, MOST_FOR_SAFE_STOP = 11, 18
 
 
-def instructions(command):
+def instructions(command, env=os.environ):
     valgrind = [program("valgrind"), "--tool=callgrind", "--callgrind-out-file=/dev/null"]
-    env = os.environ | {"PYTHONHASHSEED": "0"}
+    env = env | {"PYTHONHASHSEED": "0"}
     done = subprocess.run(
         [*valgrind, sys.executable, *command], env=env, capture_output=True, text=True
     )
@@ -41,19 +40,18 @@ def main():
     bare = instructions(["-c", "pass"])
     print(f"{'python -c pass':24}{bare / 1e6:7.0f} million")
 
-    def within(most, name, command):
-        count = instructions(command)
+    def within(most, name, *command):
+        count = instructions(daemon.command(*command), daemon.env)
         line = f"{name:24}{count / 1e6:7.0f} million, {count / bare:4.1f} times (at most {most})"
         return judged(line, count <= most * bare)
 
-    with tempfile.TemporaryDirectory() as folder, DaemonProcess(folder, HOUSE) as daemon:
+    with tempfile.TemporaryDirectory() as folder, Pi(Path(folder), HOUSE) as daemon:
         met = [
-            within(MOST_WITH_A_DAEMON, "status", daemon.command("status")),
-            within(MOST_WITH_A_DAEMON, "switch", daemon.command("switch", "heater", "on")),
+            within(MOST_WITH_A_DAEMON, "status", "status"),
+            within(MOST_WITH_A_DAEMON, "switch", "switch", "heater", "on"),
         ]
         daemon.kill()
-        safe_stop = daemon.command("safe-stop")
-        met.append(within(MOST_FOR_SAFE_STOP, "safe-stop after a crash", safe_stop))
+        met.append(within(MOST_FOR_SAFE_STOP, "safe-stop after a crash", "safe-stop"))
         assert "OFF on radio pi" in daemon.cli("history").stdout
     return 0 if all(met) else 1
 

@@ -6,8 +6,6 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
-import yaml
-
 from rfcontrol.core.errors import closest
 from rfcontrol.core.limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_KB
 from rfcontrol.core.messages import msg
@@ -73,7 +71,7 @@ def _from_text(text: str) -> object:
     try:
         return json.loads(text)
     except ValueError:
-        pass
+        import yaml  # only now, as safe-stop has no time for it
     try:
         # BaseLoader leaves every value as text, so that 0101 does not become 65.
         return yaml.load(re.sub(r"(?<!b64):(?=\S)", ": ", text), yaml.BaseLoader)
