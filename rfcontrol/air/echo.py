@@ -1,5 +1,6 @@
 """Knows the prompt echo of a transmission, and judges the transmission by it. No I/O, no clock."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -12,6 +13,8 @@ WIRE_SLACK, NETWORK_SLACK = 0.1, 1.0
 #: Echoes missed in a row, after which the transmitter or the receiver counts as broken.
 MISSES_TO_GIVE_UP = 6
 
+#: A receiver that catches up after a stall may date our signal this much before we sent it.
+_DATED_EARLY_BY = 1.0
 _VERDICT_AFTER = 0.6
 _KEEP = 5.0
 _CHECKABLE_REPEATS = 4
@@ -52,9 +55,12 @@ class Echoes:
         ours = False
         for sent in self._recent:
             slack = NETWORK_SLACK if heard_over_network or sent.networked else WIRE_SLACK
-            if press.end < sent.start or (sent.end is not None and press.start > sent.end + slack):
+            is_same = any(same_signal(press.signal, s) for s in sent.request.transmission.signals)
+            # A fob that had just sent this very ON or OFF would have changed nothing either.
+            lead = _DATED_EARLY_BY if is_same and sent.request.repeatable else 0.0
+            if press.end < sent.start - lead or press.start > (sent.end or math.inf) + slack:
                 continue
-            if any(same_signal(press.signal, s) for s in sent.request.transmission.signals):
+            if is_same:
                 ours = sent.echoed = True
                 sent.heard_by.add(radio)
                 self._last_echo_networked = heard_over_network

@@ -104,6 +104,17 @@ def test_a_fob_is_believed_soon_after_we_sent_its_code(home, delays):
     assert believed(home) == [2001, 2002]
 
 
+def test_an_echo_that_a_stalled_receiver_dates_before_its_send_pauses_no_thermostat(home):
+    def on_send(sent):
+        pulses = [*sent.transmission.pulses(), -200_000]
+        asyncio.get_running_loop().call_later(0.02, home.radio().receive, pulses)
+
+    home.on_send = on_send
+    live(home, 22, 1)
+    assert (home.state("stove"), believed(home)) == ("OFF", [])
+    assert home.view("stove")["thermostat"]["overruled_to"] is None
+
+
 def test_a_wall_thermostat_that_repeats_our_code_is_believed(home):
     home.switch("heater", "on")
     for _ in range(120):
