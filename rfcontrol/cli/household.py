@@ -52,9 +52,20 @@ def reset(alarm: str, config_path: Path, as_json: bool) -> None:
       rfcontrol reset attic
     """
     with connect(config_path) as client:
+        before = _resettable(client.get("/api/status"))
         others = client.post(f"/api/alarms/{path_part(alarm)}/reset")
+        was_reset = before - _resettable(client.get("/api/status"))
     still = (f"Still standing: {other['id']}. {other['text']}" for other in others)
-    report(as_json, others, f"{alarm} is reset", *still)
+    done = f"{alarm} is reset" if was_reset else f"{alarm} has no alarm to reset"
+    report(as_json, others, done, *still)
+
+
+def _resettable(status: dict[str, Any]) -> set[tuple[str, str]]:
+    """Each alarm and warning that stands, with its detector."""
+    warnings = ("battery_low", "tampered", "silent")
+    remotes = status["remotes"].items()
+    standing = {(name, each) for name, remote in remotes for each in warnings if remote[each]}
+    return standing | {(alarm["id"], "alarm") for alarm in status["alarms"]}
 
 
 @click.command()

@@ -98,16 +98,18 @@ class Alarms:
         if says is Says.TRIGGERED and is_armed:
             self._fire(detector.remote, button, now)
 
-    def reset(self, key: str, by: str) -> None:
+    def reset(self, key: str, by: str) -> bool:
+        """False if it had no alarm and no warning."""
         look_up({**self.detectors, **self.standing}, key, "alarm")
         alarm, detector = self.standing.pop(key, None), self.detectors.get(key)
         self._effects.remotes[key] = None
         before = detector and detector.status
         if detector:
             detector.reset(has_alarm=alarm is not None)
-        if alarm or (detector and detector.status != before):
+        if changed := bool(alarm or (detector and detector.status != before)):
             self._effects.unsaved |= {ALARMS, DETECTORS}
             self._effects.note("changed", key, by, msg("reset"))
+        return changed
 
     def end_overdue_locks(self, now: Now) -> None:
         overdue = [alarm for alarm in self.standing.values() if now.mono >= alarm.lock_ends_at]

@@ -71,6 +71,7 @@ class Detector:
         self.battery_low &= has_alarm
         if self.is_silent and not has_alarm:
             self.usual_gap = None
+            self.is_silent = self._reports_every is not None
 
     def _learn_gap(self, says: Says, now: Now) -> None:
         """Only from codes that bring no news: a door may be opened at the same time each day."""

@@ -169,9 +169,11 @@ async def _reset(request: Request) -> list[str]:
     with commands.noting_refusal(daemon, name[:64], BY):
         # A late one could unlock a heater after a firing that its sender never saw.
         _check_fresh(request)
-        alarms.reset(daemon, name, BY)
+        was_reset = alarms.reset(daemon, name, BY)
     label = standing.get(name) or daemon.config.name_of("remotes", name)
     left = [msg("Not reset yet: {alarm}", alarm=a["text"]) for a in alarms.standing(daemon)]
+    if not was_reset:
+        return [msg("{name} has no alarm to reset.", name=label), *left]
     return [msg("{name} is reset.", name=label), *left]
 
 

@@ -34,7 +34,8 @@ def test_an_alarm_outlasts_a_kill_and_is_reset_from_either_face(online, mqtt):
     expect_alarm(True)
     pi.kill()
     assert "ALERT: Smoke alarm: Чердак. Locked off: stove." in pi.cli("status").stdout
-    pi.cli("reset", "чердак")
+    assert pi.cli("reset", "чердак").stdout == "чердак is reset\n"
+    assert pi.cli("reset", "чердак").stdout == "чердак has no alarm to reset\n"
     pi.start()
     expect_alarm(False)
 

@@ -111,6 +111,7 @@ def test_an_alarm_reaches_every_chat_and_is_reset_from_one(bot):
     assert "Not done for Печка" in say(home, "/on all")
     assert "Attic smoke is reset." in say(home, "/reset")
     assert not home.alerts()
+    assert say(home, "/reset attic") == "Attic smoke has no alarm to reset."
 
 
 def test_chats_can_be_for_commands_only(connected):
