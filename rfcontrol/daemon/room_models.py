@@ -76,7 +76,7 @@ class RoomModels:
 async def learn_from_history(house: House, history: History, clock: Callable[[], Now]) -> None:
     """For the rooms that have no model yet. It takes its time, and can be cancelled."""
     for room in [room for room in house.rooms.values() if room.heaters]:
-        if room.tracker.learner and room.tracker.learner.hours:
+        if room.tracker.heaters_changed or (room.tracker.learner and room.tracker.learner.hours):
             continue
         await asyncio.sleep(_REPLAY_PAUSE)
         tracker, since = Tracker(), clock().wall - _REPLAY_DAYS * 86400

@@ -38,6 +38,8 @@ class Thermometer:
         self._awaited_since: float | None = now.mono
         self._was_silent = False
         self._leap: float | None = None
+        #: Where its room counts a rise from. It is here so as to be stored with the reading.
+        self.coolest: float | None = None
 
     def reconfigure(self, sensor: Sensor, timeout: float | None) -> None:
         if _radio_identity(sensor) != _radio_identity(self.sensor):
@@ -57,6 +59,9 @@ class Thermometer:
         if self._awaited_since is None:
             return self.read_at + timeout
         return self._awaited_since + (0 if self._was_silent else timeout)
+
+    def is_silent(self, now: Now) -> bool:
+        return now.mono >= self.silent_at(self.timeout)
 
     def resembles(self, reading: Reading) -> bool:
         model, channel = self.sensor.model, self.sensor.channel
@@ -103,7 +108,7 @@ class Thermometer:
 
     def alerts(self, now: Now) -> Iterator[Condition]:
         sensor = self.sensor
-        if now.mono >= self.silent_at(self.timeout):
+        if self.is_silent(now):
             hint = msg(". If its battery was changed, run `rfcontrol pair {id}`", id=sensor.id)
             yield SENSOR_SILENT(
                 sensor.id, name=sensor.name, hint="" if self.candidate is None else hint
@@ -124,6 +129,7 @@ class Thermometer:
             "temperature": self.temperature,
             "read_at": None if self.temperature is None else records.storable(self.read_at),
             "read_wall": self.read_wall,
+            "coolest": self.coolest,
         }
 
     def restore(self, record: Record, downtime: Downtime) -> None:
@@ -134,6 +140,7 @@ class Thermometer:
             self.read_wall = records.optional_number(record["read_wall"])
             self.read_at = downtime.earliest(records.number(record["read_at"]))
             self.temperature = records.number(record["temperature"])
+            self.coolest = records.optional_number(record.get("coolest"))
             if self.fresh(self.timeout, downtime.now) is not None:
                 self._awaited_since = None
 

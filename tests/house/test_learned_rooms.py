@@ -134,6 +134,39 @@ def test_a_verdict_outlasts_a_restart(learned, forced, alert):
     assert f"{alert}:hall" in home.alerts()
 
 
+@pytest.mark.parametrize("how", ["reload", "stop"])
+def test_a_heater_that_is_replaced_by_a_small_one_is_no_fault(learned, how):
+    home, room = learned
+    room.kilowatts, smaller = 0.6, configuration(["hall"], top=RADIOS).replace("2000", "600")
+    if how == "reload":
+        home.reload(smaller)
+    else:
+        home.stop()
+        home.write_config(smaller)
+        home.start()
+    live(home, room, 8)
+    assert not thermostat(home)["learned"]
+    assert [entry.text for entry in home.history("hall") if entry.kind == "alert"] == []
+
+
+def test_a_second_heater_in_a_learned_room_is_no_stuck_relay(learned):
+    home, room = learned
+    second = "  more: {type: heater, code_on: 9001, code_off: 9002, watts: 900,"
+    config = configuration(["hall"], top=RADIOS) + second + " thermostat: {sensor: hall_air}}"
+    home.reload(config)
+    home.thermostat("hall", target=20)
+    room.kilowatts, room.forced = 2.9, True
+    live(home, room, 5)
+    assert (home.state("hall"), home.state("more")) == ("ON", "ON")
+    assert [entry.text for entry in home.history("hall") if entry.kind == "alert"] == []
+
+
+def test_watts_that_are_corrected_a_little_keep_the_model(learned):
+    home, _ = learned
+    home.reload(configuration(["hall"], top=RADIOS).replace("2000", "1800"))
+    assert thermostat(home)["learned"]
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_least_squares_finds_the_best_coefficients_that_are_not_negative(seed):
     random, sums, rows = Random(seed), Sums(6), []

@@ -152,6 +152,16 @@ def test_an_arrival_that_is_long_past_leaves_the_house_away(home):
     assert state(home) == "away" and targets(home)[0] < 10
 
 
+def test_an_arrival_that_the_clock_leaps_far_past_leaves_the_rooms_set_back(home):
+    home.reload(HOUSE.partition("    schedules:")[0])
+    say(home, state="away", home_by="13:00")
+    home.publish("room", 8)
+    home.shift_clock(4 * 86400)  # as when a time server answers, some time after a power cut
+    home.publish("room", 8)
+    home.wait(60)
+    assert (state(home), targets(home)[0]) == ("away", 6)
+
+
 def test_a_thermostat_that_is_added_joins_the_arrival(home):
     say(home, home_by="Friday 18:00")
     home.reload(

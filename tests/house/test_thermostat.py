@@ -281,3 +281,23 @@ def test_in_mode_off_a_warm_last_reading_holds_back_the_fallback_duty_for_only_a
     feel(home, 21, 1)
     home.wait(86400 + 60)
     assert home.state("heater") == "ON"
+
+
+@pytest.mark.parametrize(("hours", "target"), [(6, 20), (96, 6)])
+def test_a_warm_up_whose_time_is_long_past_after_a_power_cut_is_undone(start_home, hours, target):
+    home = start_home(config("target: 6"))
+    home.thermostat("heater", target=20, warm_by="13:00")
+    assert feel(home, 10) == "ON"
+    home.reboot(after=hours * 3600)
+    feel(home.start(), 10)
+    thermostat = home.view("heater")["thermostat"]
+    assert (thermostat["target"], thermostat["warm_by"]) == (target, None)
+
+
+def test_a_target_edited_during_a_warm_up_ends_it(start_home):
+    home = start_home(config("target: 6"))
+    home.thermostat("heater", target=20, warm_by="13:00")
+    feel(home, 10)
+    home.reload(config("target: 7"))
+    thermostat = home.view("heater")["thermostat"]
+    assert (thermostat["target"], thermostat["warm_by"]) == (7, None)

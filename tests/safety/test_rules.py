@@ -188,6 +188,38 @@ def test_a_sensor_that_dies_in_a_hot_room_does_not_block_the_fallback_duty(premi
     assert (home.closed, home.alerts()) == ({ON}, {"sensor_silent:room"})
 
 
+def test_a_hot_room_whose_sensor_died_in_a_power_cut_gets_its_fallback_duty(premises):
+    home = premises(house("fallback_duty: 50%"))
+    home.live(1, room=30)
+    home.reboot(after=7200)
+    home.start().wait(1900)
+    assert (home.closed, home.alerts()) == ({ON}, {"sensor_silent:room"})
+
+
+def test_no_power_left_ends_with_a_sensor_that_died_in_a_power_cut(premises):
+    home = premises(house(more="max_watts: 2000"))
+    home.switch("kettle", "on")
+    home.live(10, room=4)
+    assert "no_power_left:stove" in home.alerts()
+    home.reboot(after=7200)
+    home.start().switch("kettle", "off")
+    home.wait(1900)
+    assert home.alerts() == {"sensor_silent:room"}
+
+
+@pytest.mark.parametrize(
+    ("warming", "still_hot", "over"), [([22, 27], 25.5, 24), ([6, 10, 15], 13.5, 12.5)]
+)
+def test_a_restart_does_not_move_the_end_of_too_hot(premises, warming, still_hot, over):
+    home = premises(house("target: 5, frost: 3"))
+    for temperature in warming:
+        home.live(1, room=temperature)
+    home.restart().live(5, room=still_hot)
+    assert "too_hot:room" in home.alerts()
+    home.live(5, room=over)
+    assert "too_hot:room" not in home.alerts()
+
+
 @pytest.mark.parametrize("swing", [(7.9, 8.1), (7, 10)])
 def test_a_temperature_that_hovers_at_its_limit_does_not_flap(premises, swing):
     home = premises(house(sensor="min: 8"))

@@ -32,8 +32,7 @@ class Room:
         self.shares: dict[Heater, float] = {}
         self.tracker = Tracker()
         self._too_cold = self._too_hot = False
-        self._coolest, self._checked_at = math.inf, -math.inf
-        self._off_again_at = -math.inf
+        self._checked_at = self._off_again_at = -math.inf
 
     @property
     def fingerprint(self) -> str | None:
@@ -47,6 +46,8 @@ class Room:
         known = all(heater.device.watts for heater in self.heaters)
         power = {heater: heater.device.watts if known else 1.0 for heater in self.heaters}
         self.shares = {heater: watts / sum(power.values()) for heater, watts in power.items()}
+        if self.heaters:
+            self.tracker.expect_heaters([heater.device.watts for heater in self.heaters])
         for heater in self.heaters:
             assert heater.thermostat
             heater.thermostat.tracker = self.tracker
@@ -85,7 +86,8 @@ class Room:
             return limit
         targets = (h.thermostat.highest_target for h in self.heaters if h.thermostat)
         target = max(targets, default=math.inf)
-        after_rise = max(target, self._coolest) + _UNHEATED_RISE
+        coolest = self.thermometer.coolest
+        after_rise = math.inf if coolest is None else max(target, coolest) + _UNHEATED_RISE
         return round(min(max(target + _OVER_TARGET, _HOT), after_rise), 1)
 
     def check(self, now: Now) -> None:
@@ -95,7 +97,7 @@ class Room:
             self._follow_coolest(temperature, now)
             self._too_cold = temperature < self.lowest + _HYSTERESIS * self._too_cold
             self._too_hot = temperature > self.highest - _HYSTERESIS * self._too_hot
-        elif not thermometer.is_awaited:
+        elif thermometer.is_silent(now):
             self._too_hot = False  # or a dead sensor would keep the room unheated for good
         self._keep_heaters_off(self._too_hot, now)
 
@@ -112,16 +114,14 @@ class Room:
         sensor = self.thermometer.sensor.id
         self.thermometer.resume_alerts(keys)
         self._too_cold, self._too_hot = TOO_COLD.key(sensor) in keys, TOO_HOT.key(sensor) in keys
-        if self._too_hot:
-            self._coolest = -math.inf
 
     def _follow_coolest(self, temperature: float, now: Now) -> None:
-        if any(heater.is_on for heater in self.heaters):
-            self._coolest = temperature
+        coolest = self.thermometer.coolest
+        if coolest is None or any(heater.is_on for heater in self.heaters):
+            self.thermometer.coolest = temperature
         elif not self._too_hot:
             forgotten = (now.mono - self._checked_at) * _FORGET_DEGREES_PER_SECOND
-            self._coolest = min(temperature, self._coolest + min(forgotten, 100))
-            self._coolest = temperature if math.isinf(self._coolest) else self._coolest
+            self.thermometer.coolest = min(temperature, coolest + forgotten)
         self._checked_at = now.mono
 
     def _keep_heaters_off(self, hold: bool, now: Now) -> None:

@@ -78,7 +78,8 @@ class Thermostat:
         """A target edited in the file is the newer wish."""
         if self.settings.target != old_target:
             self.home_target = self.settings.target
-            self.target = self.target if self.is_away else self.home_target
+            if not self.is_away:
+                self.set(self.home_target, self.mode)
         if self.settings.away != old_away and self.is_away:
             self.follow_presence(is_away=True)
 
@@ -211,7 +212,9 @@ class Thermostat:
         plan = self.plan
         if plan is None:
             return False
-        if not plan.started and now.wall < plan.wall + _PLAN_LAPSES_AFTER:
+        if now.wall >= plan.wall + _PLAN_LAPSES_AFTER:
+            self.set_plan(None)
+        elif not plan.started:
             if (warm_up := self.warm_up) and now.wall >= warm_up.starts_at:
                 self.plan = replace(plan, started=True, before=(self.target, self.mode))
                 self.target, self.mode = plan.target, "heat"

@@ -1,6 +1,7 @@
 """Follows one room: feeds its learner, and keeps what follows from the model."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rfcontrol.core.time import Downtime, Now
@@ -20,6 +21,8 @@ _SOONEST, _LATEST = 240.0, 5400.0
 _LONGEST_GAP = 30 * 86400.0
 #: Heat that is unknown for less than this, as while a code waits for the air, is no gap.
 _DOUBT_ALLOWED = 120.0
+#: Watts that are edited by less than this share are those of the same heater.
+_SAME_POWER_WITHIN = 0.2
 
 
 class Tracker:
@@ -28,6 +31,9 @@ class Tracker:
         self.verdict = Verdict()
         #: The share of the room's power that its weakest heater has.
         self.smallest_heater = 1.0
+        #: The history is of other heaters, so nothing may be learned from it.
+        self.heaters_changed = False
+        self._watts: Sequence[float] = ()
         self._read_at = self._counted_until = 0.0
         self._heat: float | None = None
         self._heat_seconds = self._doubt_seconds = 0.0
@@ -56,6 +62,12 @@ class Tracker:
                 hours += 1
             self._hours_to_frost = hours
         return self._hours_to_frost if learner else None
+
+    def expect_heaters(self, watts: Sequence[float]) -> None:
+        """Other heaters start a new model, as the old one would take them for a fault."""
+        if self._watts and not _are_same_heaters(self._watts, watts):
+            self.learner, self.verdict, self.heaters_changed = None, Verdict(), True
+        self._watts = watts
 
     def set_heat(self, heat: float | None, at: float) -> None:
         """The share of full power from now on; None if nobody knows what the relays are doing."""
@@ -99,12 +111,20 @@ class Tracker:
     def record(self) -> Record | None:
         if (learner := self.learner) is None:
             return None
-        return {"learner": learner.record(), "read_at": records.storable(self._read_at)}
+        return {
+            "learner": learner.record(),
+            "read_at": records.storable(self._read_at),
+            "watts": list(self._watts),
+            "heaters_changed": self.heaters_changed,
+        }
 
     def restore(self, record: Record, downtime: Downtime) -> None:
         read_at = records.number(record["read_at"])
         self.learner, self._hours_to_frost = Learner.from_record(record["learner"]), None
         self._resume(max(downtime.earliest(read_at), -_LONGEST_GAP), downtime.now)
+        self.heaters_changed = bool(record.get("heaters_changed"))
+        watts, self._watts = self._watts, [*map(records.number, record.get("watts", ()))]
+        self.expect_heaters(watts or self._watts)
 
     def _resume(self, read_at: float, now: Now) -> None:
         self._read_at, self._counted_until = min(read_at, now.mono), now.mono
@@ -118,3 +138,9 @@ class Tracker:
             self.verdict = Verdict()
         learner.learn(period, is_fault=self.verdict.suspects if learner.is_sure else is_failing)
         return resend
+
+
+def _are_same_heaters(old: Sequence[float], new: Sequence[float]) -> bool:
+    """A heater with no `watts` has 0, and can only be counted."""
+    same_power = math.isclose(sum(old), sum(new), rel_tol=_SAME_POWER_WITHIN)
+    return len(old) == len(new) and (same_power or not all([*old, *new]))

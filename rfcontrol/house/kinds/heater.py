@@ -141,7 +141,7 @@ class Heater(Switch):
                 self.doubt_relay()
             works = self._is_heating and not self.gives_no_heat
             self._size.watch(temperature, thermostat.floor, works, now)
-            if not thermostat.thermometer.is_awaited:
+            if temperature is not None or thermostat.sensor_is_lost(now):
                 self._frost.watch(thermostat.freezing, self._is_heating, now)
 
     @property
