@@ -11,6 +11,7 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from rfcontrol.signals.durations import SHORTEST_GAP
 from rfcontrol.signals.evidence import Evidence
 from rfcontrol.signals.frame import GAP_RATIO, Frame, gap_last, has_gap
 from rfcontrol.signals.framing import (
@@ -125,6 +126,8 @@ class Decoder:
             self._find_next_repeat()
         if pause.ends_block:
             self._watch_traffic(now)
+        elif self._traffic_since is not None and self._stream.widths[-1] >= SHORTEST_GAP:
+            self._find_last_gapless(now)
 
     def _find_reading(self, openings: Sequence[int]) -> bool:
         widths, starts = self._stream.widths, self._stream.starts
@@ -209,6 +212,11 @@ class Decoder:
             if copies and not self._hear_thermometer(copies):
                 self._hear(copies)
             self._next_vote = now + (_VOTE_REST if copies and self._tracker.busy else _VOTE_RETRY)
+
+    def _find_last_gapless(self, now: float) -> None:
+        """A short press of frames with no gap may be over before the block is."""
+        if not self._tracker.busy and now - self._bursts.end > 0.3:
+            self._find_gapless(max(self._traffic_since or 0, self._last_release))
 
     def _find_gapless(self, since: float) -> bool:
         starts = self._stream.starts

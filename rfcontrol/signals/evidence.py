@@ -116,7 +116,7 @@ class Evidence(Track):
         # Two repeats of a code with the same glitch look like a raw frame, or a longer code.
         if self.identity.code is None or (self.among_damage and min_frames > 1):
             needed = max(needed, 3)
-        if self.doubted or (len(widths) < FRAGMENT and not has_gap(widths, CLEAR_GAP)):
+        if self.doubted or (len(widths) < FRAGMENT and not self._is_set_apart()):
             needed = max(needed, 4)
         code = self.identity.code
         if code and code.length < 12 and code.code.bit_count() in (0, code.length):
@@ -127,6 +127,8 @@ class Evidence(Track):
         takes_any_frame |= code is not None and len(widths) >= _LONG
         loose = 0 if takes_any_frame else self.counts[Bounds.LOOSE]
         enough = self.frames - loose >= needed or (len(widths) >= FRAGMENT and self.frames > needed)
+        # Noise in the gaps leaves lows that differ, and only many repeats make up for that.
+        enough |= code is not None and len(widths) >= _SINGLE_FRAME and self.frames > max(needed, 4)
         return enough and self._take_median()
 
     def is_likely(self, min_frames: int) -> bool:
@@ -137,9 +139,11 @@ class Evidence(Track):
             if self.among_damage and min_frames > 1 and self._may_end_in_spike():
                 return False
             frames += self.counts[Bounds.UNOPENED]
-            is_long |= len(widths) >= _SINGLE_FRAME and has_gap(widths, CLEAR_GAP)
-        if min_frames == 1 or (len(widths) >= _LONG and (self.identity.code or self.frames > 2)):
+            is_long |= len(widths) >= _SINGLE_FRAME and self._is_set_apart()
+        if min_frames == 1:
             frames += self.counts[Bounds.LOOSE]
+        if len(widths) >= _LONG:
+            frames = self.frames - self.counts[Bounds.VOTED]
         is_clear = is_long and not (self.doubted or self.overruled)
         return is_clear and frames >= min_frames and self._take_median()
 
@@ -147,6 +151,10 @@ class Evidence(Track):
         if finished:
             self._take_median()
         return Press(self.signal, self.start, self.end, finished, self.frames, self._quality())
+
+    def _is_set_apart(self) -> bool:
+        """Whether clear gaps show that a short frame is not a piece of a longer one."""
+        return has_gap(self.copies[-1].widths, CLEAR_GAP) and self.counts[Bounds.UNOPENED] < 2
 
     def _may_end_in_spike(self) -> bool:
         """Whether the first or last high may be a spike in the gap, which would add a bit."""

@@ -8,24 +8,26 @@ from bisect import bisect
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 
-from rfcontrol.signals.framing import CLEAR_GAP, FRAGMENT, MAX_GAP, Bounds, Copy, alike, copy_of
+from rfcontrol.signals.framing import CLEAR_GAP, MAX_GAP, Bounds, Copy, alike, copy_of
 from rfcontrol.signals.raw import shortest_pulse
 from rfcontrol.signals.stream import PulseStream
 from rfcontrol.signals.traffic import is_orderly
 
 #: How many pulses before a frame are looked at to tell noise from a damaged start.
 _LOOK_BACK = 14
+#: The pulses at the end of two frames that must agree: most of a frame of 12 bits.
+_TAIL = 23
 
 
 def frames_in_noise(stream: PulseStream) -> list[Copy]:
     """The frame that the latest low ends and the one before it, or nothing."""
     widths, starts = stream.widths, stream.starts
-    closing, tail = len(widths) - 1, widths[-FRAGMENT:-1]
+    closing, tail = len(widths) - 1, widths[-_TAIL - 1 : -1]
     least_gap = CLEAR_GAP * max(tail)
-    if closing < 2 * FRAGMENT or widths[-1] < least_gap or not is_orderly(tail, 0.3):
+    if closing < 2 * _TAIL + 2 or widths[-1] < least_gap or not is_orderly(tail, 0.3):
         return []
-    oldest = max(FRAGMENT, bisect(starts, starts[-1] - 2 * MAX_GAP))
-    ends = (end for end in range(closing - FRAGMENT, oldest, -2) if widths[end] >= least_gap)
+    oldest = max(_TAIL, bisect(starts, starts[-1] - 2 * MAX_GAP))
+    ends = (end for end in range(closing - _TAIL - 1, oldest, -2) if widths[end] >= least_gap)
     earlier = next((end for end in ends if alike(tail, widths[end - len(tail) : end])), None)
     if earlier is None:
         return []
@@ -41,7 +43,8 @@ def frames_in_noise(stream: PulseStream) -> list[Copy]:
             break
         if a % 2 and widths[a] > least_gap:  # a clear low comes first, so framing.py finds it
             return []
-        if not (is_data(a) and is_data(b)):
+        is_mark = a % 2 == 0 and widths[a] > 1.5 * max(tail)  # one long high leads some frames in
+        if not (is_mark or (is_data(a) and is_data(b))):
             break
         size += 1
     gap = starts[closing - size] - starts[earlier]

@@ -56,6 +56,13 @@ def test_the_replay_begins_with_the_long_high_wherever_hearing_began(name):
     assert heard.signal == signal
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_three_marked_frames_are_a_press_wherever_they_end(seed):
+    rng, signal = random.Random(seed), SHAPES["bed"](CODE)
+    (heard,) = decode(in_noise(rng, [*press(rng, signal, 3, jitter=12), -20_000]))
+    assert same_signal(heard.signal, signal)
+
+
 @pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 def test_one_bit_makes_another_button(shape):
     index = SignalIndex()

@@ -105,3 +105,32 @@ def test_what_was_learned_without_its_header_is_the_same_button():
 def test_pulses_before_a_long_low_count_when_they_carry_bits():
     a, b = (Raw((*pulse_distance(code, 8, gap=4500).pulses, *LAMP.pulses)) for code in (0x5A, 0x6A))
     assert not same_signal(a, b)
+
+
+@pytest.mark.parametrize("kind", ["idling low", "dense"])
+@pytest.mark.parametrize(
+    "signal",
+    [
+        Code(0x9B6, "holtek", 350, 12, gap=90),
+        Code(0xB5A3, length=16, gap=90),
+        Raw((5200, -600, *frame_pulses(Code(0xB5A3C1D29E47, 2, 300, 48, gap=100)))),
+    ],
+    ids=["12 bits", "16 bits", "led in by a long high"],
+)
+def test_noise_may_fill_the_gaps_of_short_or_marked_frames(rng, signal, kind):
+    frames = [noisy_gap(rng, frame_pulses(signal), kind) for _ in range(8)]
+    (heard,) = heard_from(rng, frames, kind)
+    assert replays(heard, signal)
+
+
+def test_the_clean_ends_of_two_damaged_frames_are_no_shorter_code(rng):
+    tail = frame_pulses(Code(0xB5A3C1, gap=90))[22:]
+    frames = [noise(rng, 0.02, "dense") + noisy_gap(rng, tail, "dense") for _ in range(2)]
+    assert heard_from(rng, frames) == []
+
+
+@pytest.mark.parametrize("gap", [12_000, 100_000])
+def test_two_long_frames_of_no_known_protocol_are_a_press(rng, gap):
+    signal = Raw((*manchester(0xB5A3C1D29E47, 48).pulses[:-1], -gap))
+    (heard,) = heard_from(rng, [signal.pulses] * 2)
+    assert same_signal(heard, signal)
