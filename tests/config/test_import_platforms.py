@@ -57,6 +57,7 @@ climate:
     heater: switch.bedroom_heater
     target_sensor: sensor.bedroom
     target_temp: 18.5
+    away_temp: 7.5
     cold_tolerance: 0.5
     hot_tolerance: 0.1
     min_cycle_duration: {{minutes: 5}}
@@ -134,7 +135,7 @@ def test_a_thermostat_makes_its_switch_a_heater(save):
     heater = config.devices["bedroom_heater"]
     assert (heater.type, heater.resend) == ("heater", 120)
     assert heater.thermostat == ThermostatSettings(
-        sensor="bedroom", target=18.5, hysteresis=0.3, min_cycle=300
+        sensor="bedroom", target=18.5, away=7.5, hysteresis=0.3, min_cycle=300
     )
     cellar = config.sensors[config.devices["cellar_heater"].thermostat.sensor]
     assert (cellar.topic, cellar.field) == ("tele/cellar/SENSOR", "AM2301.Temperature")
@@ -160,8 +161,9 @@ def test_without_mqtt_only_a_sensor_of_the_same_name_serves(save):
 
 def test_fahrenheit_is_converted(save):
     text = "homeassistant: {unit_system: us_customary}" + HOUSE.replace("18.5", "68")
-    config, _ = save(text)
+    config, _ = save(text.replace("7.5", "41"))
     assert config.devices["bedroom_heater"].thermostat.target == 20
+    assert config.devices["bedroom_heater"].thermostat.away == 5
     assert config.sensors["bedroom"].unit == "F"
 
 

@@ -15,8 +15,9 @@ from rfcontrol.core.node import Node
 _TOLERANCE = 0.3
 _HIGHEST_TARGET, _WIDEST_HYSTERESIS = 35, 10
 _SECONDS = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1, "milliseconds": 0.001}
+_TARGETS = {"target_temp": "target", "away_temp": "away"}
 _CARRIED_OVER = (
-    *("platform", "name", "heater", "target_sensor", "target_temp", "ac_mode"),
+    *("platform", "name", "heater", "target_sensor", "ac_mode", *_TARGETS),
     *("cold_tolerance", "hot_tolerance", "min_cycle_duration", "keep_alive"),
 )
 
@@ -65,24 +66,23 @@ def _heater(imported: Imported, entity: str) -> tuple[str, Body]:
 
 
 def _temperatures(files: Files, name: str, node: Node) -> tuple[Body, bool]:
-    """The target and hysteresis in °C, and whether they were given in °F."""
+    """The targets and hysteresis in °C, and whether they were given in °F."""
     keys = files.mapping(node)
-    target = _number(files, keys, "target_temp") if "target_temp" in keys else None
     cold, hot = (
         abs(_number(files, keys, key)) if key in keys else _TOLERANCE
         for key in ("cold_tolerance", "hot_tolerance")
     )
     if cold != hot:
         files.note(node, f"{name} has two tolerances, and a thermostat here one: took their mean")
-    settings, hysteresis = {}, (cold + hot) / 2
-    in_fahrenheit = files.unit_system in ("imperial", "us_customary")
-    if in_fahrenheit:
-        hysteresis /= 1.8
-    if target is None:
+    if "target_temp" not in keys:
         files.note(node, f"{name} has no target_temp, so it gets the default: set the one you want")
-    else:
-        settings["target"] = round((target - 32) / 1.8, 1) if in_fahrenheit else target
-    if not 0 <= settings.get("target", 0) <= _HIGHEST_TARGET or hysteresis > _WIDEST_HYSTERESIS:
+    settings = {own: _number(files, keys, key) for key, own in _TARGETS.items() if key in keys}
+    hysteresis = (cold + hot) / 2
+    if in_fahrenheit := files.unit_system in ("imperial", "us_customary"):
+        settings = {key: round((degrees - 32) / 1.8, 1) for key, degrees in settings.items()}
+        hysteresis /= 1.8
+    in_range = all(0 <= degrees <= _HIGHEST_TARGET for degrees in settings.values())
+    if not in_range or hysteresis > _WIDEST_HYSTERESIS:
         raise BadInput(
             "a thermostat here holds 0 to {most} °C; if these are °F, import the file that has "
             "`unit_system`",
