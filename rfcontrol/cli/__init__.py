@@ -6,56 +6,75 @@ from typing import Any
 
 import click
 
-from rfcontrol.core.errors import BadInput, Failure
+from rfcontrol.core.errors import BadInput, Failure, closest
 
-#: Command name -> the module in this package that defines a command of that name.
-_COMMANDS = {
-    "demo": "demo",
-    "run": "run",
-    "check": "check",
-    "learn": "learn",
-    "status": "status",
-    "doctor": "doctor",
-    "switch": "control",
-    "thermostat": "control",
-    "home": "household",
-    "away": "household",
-    "reset": "household",
-    "schedule": "household",
-    "pair": "control",
-    "send": "send",
-    "reload": "control",
-    "notify": "notify",
-    "sniff": "sniff",
-    "history": "history",
-    "energy": "energy",
-    "password": "password",
-    "backup": "backup",
-    "restore": "backup",
-    "safe-stop": "safe_stop",
-    "import": "import_",
-    "decode": "decode",
-    "encode": "encode",
-    "node": "node",
-    "collide": "collide",
+#: Under each heading of `--help`: a command, and the module in this package that defines it.
+_SECTIONS = {
+    "Setting up": {
+        "demo": "demo",
+        "learn": "learn",
+        "import": "import_",
+        "pair": "control",
+        "password": "password",
+        "check": "check",
+        "reload": "control",
+    },
+    "Every day": {
+        "status": "status",
+        "switch": "control",
+        "thermostat": "control",
+        "home": "household",
+        "away": "household",
+        "reset": "household",
+        "schedule": "household",
+        "energy": "energy",
+    },
+    "Looking after it": {
+        "doctor": "doctor",
+        "history": "history",
+        "notify": "notify",
+        "backup": "backup",
+        "restore": "backup",
+    },
+    "Signals": {"sniff": "sniff", "send": "send", "decode": "decode", "encode": "encode"},
+    "Run by the service": {"run": "run", "node": "node", "safe-stop": "safe_stop"},
+    "Apart from the house": {"collide": "collide"},
 }
+_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+
+
+def _command(name: str) -> click.Command:
+    members = vars(import_module(f"{__name__}.{_MODULES[name]}")).values()
+    return next(m for m in members if isinstance(m, click.Command) and m.name == name)
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        members = vars(import_module(f"{__name__}.{_COMMANDS[cmd_name]}")).values()
-        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+        if cmd_name in _MODULES:
+            return _command(cmd_name)
+        if not ctx.resilient_parsing and (guess := closest(cmd_name, _MODULES)):
+            ctx.fail(f"No such command {cmd_name!r}. Did you mean {guess}?")
+        return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _MODULES))
+        for heading, names in _SECTIONS.items():
+            with formatter.section(heading):
+                rows = [
+                    (name.ljust(width), _command(name).get_short_help_str(100)) for name in names
+                ]
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except Failure as failure:
             click.echo(f"Error: {failure}", err=True)
+            if failure.hint:
+                click.echo(f"Hint: {failure.hint}", err=True)
             ctx.exit(2 if isinstance(failure, BadInput) else 1)
 
 

@@ -11,6 +11,7 @@ import click
 from rfcontrol.backup import archive
 from rfcontrol.backup.archive import Backup
 from rfcontrol.cli.options import config_option
+from rfcontrol.cli.output import warn
 from rfcontrol.client.connection import connect
 from rfcontrol.client.state_folder import guess_state_dir
 from rfcontrol.core.errors import BadInput, Failure
@@ -115,5 +116,4 @@ def _tell_contents(saved: Backup, *, err: bool = False) -> None:
         click.echo(f"It holds secrets, unencrypted: {', '.join(saved.secrets)}.", err=err)
     else:
         click.echo("It holds no secrets: no passwords, keys or tokens.", err=err)
-    for path in saved.left_out:
-        click.echo(f"Warning: {path} is not in the backup: copy it yourself.", err=True)
+    warn(*(f"{path} is not in the backup: copy it yourself." for path in saved.left_out))

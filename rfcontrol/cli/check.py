@@ -8,11 +8,11 @@ from pathlib import Path
 import click
 
 from rfcontrol.cli.options import config_option, json_option
+from rfcontrol.cli.output import warn
 from rfcontrol.config import Config, ConfigError, load_config
+from rfcontrol.config.loader import SECTIONS
 from rfcontrol.model.settings import DEFAULT_WARM_RATE, ThermostatSettings
 from rfcontrol.signals import Code, Raw, Transmission, to_spec
-
-_SECTIONS = ("radios", "devices", "sensors", "remotes", "groups", "scenes", "schedules")
 
 
 @click.command()
@@ -35,8 +35,7 @@ def check(config_path: Path, as_json: bool) -> None:
         if as_json:
             _print_json({"valid": False, "problems": error.problems})
         raise
-    for warning in config.warnings:
-        click.echo(f"Warning: {warning}", err=True)
+    warn(*config.warnings)
     if as_json:
         _print_json({"valid": True, "problems": [], **_members(config)})
     else:
@@ -44,7 +43,7 @@ def check(config_path: Path, as_json: bool) -> None:
 
 
 def _summary(config: Config) -> str:
-    counts = {section: len(getattr(config, section)) for section in _SECTIONS}
+    counts = {section: len(getattr(config, section)) for section in SECTIONS}
     return ", ".join(
         f"{count} {section[:-1] if count == 1 else section}"
         for section, count in counts.items()

@@ -1,36 +1,21 @@
 """The commands that change something: switch, thermostat, pair and reload."""
 
-import json
 from pathlib import Path
-from typing import Any
 
 import click
 
-from rfcontrol.cli.options import config_option, json_option
+from rfcontrol.cli.options import Suggested, config_option, given, json_option
+from rfcontrol.cli.output import report, warn
 from rfcontrol.cli.status import device_line, outlook_lines
 from rfcontrol.client.connection import connect, path_part
-from rfcontrol.core.errors import Failure
+from rfcontrol.core.errors import BadInput, Failure
 
-
-def report(as_json: bool, result: object, *lines: str) -> None:
-    for line in [json.dumps(result, ensure_ascii=False)] if as_json else lines:
-        click.echo(line)
-
-
-def given(**values: object) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if value is not None}
-
-
-class _Verb(click.Choice):  # type: ignore[type-arg]
-    """The choices are only for completion: the daemon knows what else a device takes."""
-
-    def convert(self, value: Any, *_: Any, **__: Any) -> Any:
-        return value
+_NO_HEATING = "the daemon is not running, so nothing keeps the room warm."
 
 
 @click.command()
 @click.argument("name")
-@click.argument("state", type=_Verb(["on", "off", "toggle"]), metavar="STATE")
+@click.argument("state", type=Suggested(lambda: ("on", "off", "toggle")), metavar="STATE")
 @click.option("--for", "duration", metavar="TIME", help="Switch off again after 90s, 10m, 1h30m...")
 @click.option("--no-send", is_flag=True, help="Only correct what the device is believed to be.")
 @config_option
@@ -40,7 +25,7 @@ def switch(
 ) -> None:
     """Switch a device, a group or a scene.
 
-    STATE is on, off or toggle, or another command that the device takes.
+    STATE is on, off or toggle. A cover takes open, close, stop or a position, and a fan a speed.
 
     \b
     Examples:
@@ -51,13 +36,17 @@ def switch(
         body = {"state": state, "for": duration, "send": not no_send}
         result = client.post(f"/api/devices/{path_part(name)}/set", body)
     devices = result["devices"].values()
-    report(as_json, result, *map(device_line, devices))
+    lines = (device_line(d) if d["exposes"]["values"] else f"{d['id']}  pressed" for d in devices)
+    report(as_json, result, *lines)
     if not result.get("saved", True):
-        click.echo("Warning: this could not be saved, and a power cut may undo it.", err=True)
+        warn("this could not be saved, and a power cut may undo it.")
     if result["queued"]:
         click.echo("It is still waiting for the air; see `rfcontrol status`.", err=True)
-    if client.direct and any(device["time_left"] or device["thermostat"] for device in devices):
-        click.echo("Warning: the daemon is not running, so nothing will switch it off.", err=True)
+    if client.direct:
+        if any(d["state"] != "OFF" and (d["time_left"] or d["thermostat"]) for d in devices):
+            warn("the daemon is not running, so nothing will switch it off.")
+        elif any(device["thermostat"] for device in devices):
+            warn(_NO_HEATING)
 
 
 @click.command()
@@ -88,14 +77,16 @@ def thermostat(
     with connect(config_path, only_looking=not body) as client:
         device = client.post(f"{path}/thermostat", body) if body else client.get(path)
         energy = client.get("/api/health").get("energy") or {}
-    heaters = [each for each in device.get("devices", {}).values() if each["thermostat"]]
+    members = device["devices"].values() if "devices" in device else [device]
+    if not (heaters := [member for member in members if member["thermostat"]]):
+        raise BadInput(f"{name} has no thermostat: add one to a heater in the configuration")
     lines = []
-    for heater in heaters if "devices" in device else [device]:
+    for heater in heaters:
         lines.append(device_line(heater))
         lines += (f"  {line}" for line in outlook_lines(heater, energy.get("currency")))
     report(as_json, device, *lines)
     if client.direct:
-        click.echo("Warning: the daemon is not running, so nothing keeps the room warm.", err=True)
+        warn(_NO_HEATING)
 
 
 @click.command()
@@ -111,9 +102,10 @@ def pair(sensor: str, radio_id: int | None, config_path: Path, as_json: bool) ->
       rfcontrol pair bedroom
     """
     with connect(config_path) as client:
+        if client.direct and radio_id is None:
+            raise Failure("the daemon is not running, so no id was heard: start it, or give --id")
         result = client.post(f"/api/sensors/{path_part(sensor)}/pair", given(id=radio_id))
-    for warning in result.get("warnings", ()):
-        click.echo(f"Warning: {warning}", err=True)
+    warn(*result.get("warnings", ()))
     report(as_json, result, f"{sensor} now follows id {result['radio_id']}")
 
 
@@ -131,6 +123,5 @@ def reload(config_path: Path, as_json: bool) -> None:
         if client.direct:
             raise Failure("the daemon is not running")
         result = client.post("/api/reload")
-    for warning in result["warnings"]:
-        click.echo(f"Warning: {warning}", err=True)
+    warn(*result["warnings"])
     report(as_json, result, "Reloaded")

@@ -14,7 +14,6 @@ import click
 
 from rfcontrol.client.connection import Client
 from rfcontrol.core.errors import BadInput, Failure
-from rfcontrol.learning.steps import ENDED
 
 Session = dict[str, Any]
 
@@ -82,7 +81,7 @@ class Dialogue:
                     continue
                 if isinstance(update, Failure):
                     raise update
-                if update["stage"] in ENDED:
+                if update["ended"]:
                     return update
                 self._show(update)
         except BaseException:
@@ -134,8 +133,8 @@ class Dialogue:
             return
         wait = session["default_after"]
         if reading and not keyboard.exhausted:
-            max_channel_wait = _WAIT_FOR_PIPE if default else _WAIT_FOR_PIPE_WITHOUT_DEFAULT
-            wait = math.inf if keyboard.is_terminal else max(wait, max_channel_wait)
+            for_pipe = _WAIT_FOR_PIPE if default else _WAIT_FOR_PIPE_WITHOUT_DEFAULT
+            wait = math.inf if keyboard.is_terminal else max(wait, for_pipe)
         if time.monotonic() - self._asked < wait:
             return
         if default:

@@ -1,6 +1,5 @@
 """`rfcontrol energy`."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,12 +7,13 @@ from urllib.parse import urlencode
 
 import click
 
-from rfcontrol.cli.options import config_option, json_option
+from rfcontrol.cli import output
+from rfcontrol.cli.options import config_option, given, json_option
 from rfcontrol.client.connection import connect
 
 
 @click.command()
-@click.option("--by", type=click.Choice(["day", "month"]), default="day", show_default=True)
+@click.option("--by", type=click.Choice(["day", "month"]), default="day", help="Default: day.")
 @click.option("-n", "--count", type=int, help="How many. Default: 31 days or 12 months.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print a row for each period and device.")
 @config_option
@@ -28,13 +28,13 @@ def energy(by: str, count: int | None, as_csv: bool, config_path: Path, as_json:
     """
     if as_csv and as_json:
         raise click.UsageError("give --csv or --json, not both")
-    path = "/api/energy?" + urlencode({"by": by} | ({} if count is None else {"count": count}))
+    path = "/api/energy?" + urlencode(given(by=by, count=count))
     with connect(config_path, only_looking=True) as client:
         if as_csv:
             click.echo(client.download(f"{path}&format=csv"), nl=False)
             return
         report = client.get(path)
-    click.echo(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(_lines(report)))
+    output.report(as_json, report, *_lines(report))
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:

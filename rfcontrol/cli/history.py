@@ -1,12 +1,12 @@
 """`rfcontrol history`."""
 
-import json
 from pathlib import Path
 from urllib.parse import urlencode
 
 import click
 
-from rfcontrol.cli.options import config_option, json_option
+from rfcontrol.cli.options import config_option, given, json_option
+from rfcontrol.cli.output import report
 from rfcontrol.cli.status import local_time
 from rfcontrol.client.connection import connect
 
@@ -24,7 +24,7 @@ def history(name: str | None, limit: int, config_path: Path, as_json: bool) -> N
       rfcontrol history
       rfcontrol history bedroom_heater -n 200
     """
-    query = urlencode({"limit": limit} | ({"subject": name} if name else {}), errors="replace")
+    query = urlencode(given(limit=limit, subject=name or None), errors="replace")
     with connect(config_path, only_looking=True) as client:
         entries = client.get(f"/api/history?{query}")
     if not entries:
@@ -35,4 +35,4 @@ def history(name: str | None, limit: int, config_path: Path, as_json: bool) -> N
         line += f"{entry['text']} ({entry['by']})"
         if entry["count"] > 1:
             line += f", {entry['count']} times until {local_time(entry['last_at'])}"
-        click.echo(json.dumps(entry, ensure_ascii=False) if as_json else line)
+        report(as_json, entry, line)

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from rfcontrol.cli.control import report
 from rfcontrol.cli.options import config_option, json_option
+from rfcontrol.cli.output import report, warn
 from rfcontrol.cli.status import presence_line, schedule_line
 from rfcontrol.client.connection import connect, path_part
 
@@ -15,7 +15,7 @@ from rfcontrol.client.connection import connect, path_part
 @config_option
 @json_option
 def away(config_path: Path, as_json: bool) -> None:
-    """Say that nobody is at home: rooms are set back, and doors raise alarms.
+    """Say that nobody is at home. Rooms are set back, and doors raise alarms.
 
     \b
     Example:
@@ -90,4 +90,4 @@ def _set_presence(body: dict[str, Any], path: Path, as_json: bool) -> None:
         presence = client.post("/api/presence", body)
     report(as_json, presence, presence_line(presence))
     if client.direct:
-        click.echo("Warning: the daemon is not running; this applies once it starts.", err=True)
+        warn("the daemon is not running; this applies once it starts.")

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from rfcontrol.cli.options import config_option, json_option
-from rfcontrol.cli.reloading import reload_daemon
+from rfcontrol.cli.saving import reload_daemon
 from rfcontrol.config import Config, load_config
 from rfcontrol.config.importer import import_file
 from rfcontrol.config.learned import save_all
@@ -22,10 +22,11 @@ from rfcontrol.core.errors import BadInput
 @config_option
 @json_option
 def import_(file: Path, save: bool, config_path: Path, as_json: bool) -> None:
-    """Convert Home Assistant's rpi_rf, RFLink and Broadlink devices, and their thermostats.
+    """Take over the 433 MHz devices of Home Assistant.
 
-    FILE is a whole configuration.yaml, whose !include and !secret tags are followed, a file with
-    just the switches, or a Broadlink's codes from .storage. What was left out goes to stderr.
+    It converts those of rpi_rf, RFLink and Broadlink, and their thermostats. FILE is a whole
+    configuration.yaml, whose !include and !secret tags are followed, a file with just the
+    switches, or a Broadlink's codes from .storage. What was left out goes to stderr.
 
     \b
     Examples:

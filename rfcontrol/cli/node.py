@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 @config_option
 @click.option("--name", help="What the daemon knows this node as. Default: the host name.")
 def node(config_path: Path, name: str | None) -> None:
-    """Lend this Pi's radio to a daemon on another, over the MQTT broker.
+    """Lend this Pi's radio to a daemon on another, over MQTT.
 
     It uses the `mqtt` and `radios` sections of the configuration. In the daemon's, add a radio
     of the same name with `type: node`.

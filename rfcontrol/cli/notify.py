@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from rfcontrol.cli.control import report
 from rfcontrol.cli.options import config_option, json_option
+from rfcontrol.cli.output import report
 from rfcontrol.cli.status import notify_lines
 from rfcontrol.client.connection import connect
 from rfcontrol.core.errors import Failure
@@ -25,14 +25,13 @@ def notify(test: bool, config_path: Path, as_json: bool) -> None:
     """
     with connect(config_path, only_looking=True) as client:
         answer = client.post("/api/notify/test") if test else client.get("/api/health")
-    if not test:
-        if not answer["running"]:
-            lines = ["The daemon is not running, so no messages are sent."]
-        else:
-            lines = notify_lines(answer["notify"]) or ["Nothing is set up under `notify`."]
+    if test:
+        lines = [f"{each['id']}: {each['problem'] or 'ok'}" for each in answer["results"]]
+        report(as_json, answer, *lines)
+        if not answer["ok"]:
+            raise Failure("not every message got through")
+    elif answer["running"]:
+        lines = notify_lines(answer["notify"]) or ["Nothing is set up under `notify`."]
         report(as_json, answer["notify"], *lines)
-        return
-    lines = [f"{each['id']}: {each['problem'] or 'ok'}" for each in answer["results"]]
-    report(as_json, answer, *lines)
-    if not answer["ok"]:
-        raise Failure("not every message got through")
+    else:
+        report(as_json, answer["notify"], "The daemon is not running, so no messages are sent.")

@@ -1,6 +1,8 @@
 """Options that many commands share."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -25,3 +27,22 @@ last_good_option = click.option(
     type=click.Path(path_type=Path, dir_okay=False),
     help="Where `run` keeps a copy of the configuration, to use if the real one has errors.",
 )
+
+
+class Suggested(click.Choice):  # type: ignore[type-arg]
+    """Choices that are fetched only for help and completion. The daemon judges what is given."""
+
+    def __init__(self, fetch: Callable[[], Sequence[str]]) -> None:
+        self._fetch, self.case_sensitive = fetch, True
+
+    @property
+    def choices(self) -> Sequence[str]:  # type: ignore[override]
+        return self._fetch()
+
+    def convert(self, value: Any, *_: Any, **__: Any) -> Any:
+        return value
+
+
+def given(**values: object) -> dict[str, Any]:
+    """For a request: without the options that were left out."""
+    return {key: value for key, value in values.items() if value is not None}

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from rfcontrol.cli.control import given, report
-from rfcontrol.cli.options import config_option, json_option
+from rfcontrol.cli.options import config_option, given, json_option
+from rfcontrol.cli.output import report
 from rfcontrol.cli.signal_options import signal_options
 from rfcontrol.client.connection import connect
 from rfcontrol.signals import Transmission, to_spec
@@ -18,13 +18,11 @@ from rfcontrol.signals import Transmission, to_spec
 @config_option
 @json_option
 def send(
-    transmission: Transmission,
-    hold: str | None,
-    radio: str | None,
-    config_path: Path,
-    as_json: bool,
+    transmission: Transmission, config_path: Path, as_json: bool, **options: str | None
 ) -> None:
-    """Send a signal. Only heaters and devices with max_on follow it in their state.
+    """Send a signal, whether or not a device has it.
+
+    Only heaters and devices with max_on follow it in their state.
 
     \b
     Examples:
@@ -33,7 +31,7 @@ def send(
       rfcontrol send '{code: 2661182867, length: 32, protocol: 2}'
     """
     signals = [to_spec(signal) for signal in transmission.signals]
-    body = given(signal=signals, repeats=transmission.repeats, hold=hold, radio=radio)
+    body = given(signal=signals, repeats=transmission.repeats, **options)
     with connect(config_path) as client:
         sent = client.post("/api/send", body)
     report(as_json, sent, f"Sent {sent['repeats']} repeats on radio {sent['radio']}")

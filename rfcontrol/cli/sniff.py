@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 import click
 
 from rfcontrol.cli.options import config_option, json_option
+from rfcontrol.cli.output import warn
 from rfcontrol.cli.presses import press_line, signal_text
 from rfcontrol.client.connection import connect
 from rfcontrol.recordings.files import RecordingWriter
@@ -20,7 +21,7 @@ _SAME_BURST_SECONDS = 1.0
 
 @click.command()
 @click.option("--all", "everything", is_flag=True, help="Also show sensors that repeat themselves.")
-@click.option("--count", type=click.IntRange(min=1), help="Stop after this many.")
+@click.option("--count", type=click.IntRange(min=1), metavar="N", help="Stop after this many.")
 @click.option(
     "--record",
     type=click.Path(path_type=Path, dir_okay=False),
@@ -46,6 +47,8 @@ def sniff(
       rfcontrol sniff
       rfcontrol sniff --record gate.txt
     """
+    if radio and not record:
+        warn("--radio chooses only what --record saves. Every radio's presses are shown.")
     with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
         client = stack.enter_context(connect(config_path))
         query = f"?{urlencode({'pulses': radio or ''}, errors='replace')}" if record else ""

@@ -1,5 +1,6 @@
 """Puts the main file and `devices.d` together, section by section."""
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -83,7 +84,10 @@ def _load(path: Path, sources: dict[Path, bytes | None], report: Report) -> Conf
     config = _build(path, _read_files(path, sources, report), report)
     if report.errors:
         errors = sorted(set(report.errors), key=lambda problem: (problem.file != path, problem))
-        raise ConfigError(errors)
+        failure = ConfigError(errors)
+        if sources[path] is None and not os.path.lexists(path):
+            failure.hint = "name your configuration with -c, or try `rfcontrol demo` without one"
+        raise failure
     return replace(config, files={file: data or b"" for file, data in sources.items()})
 
 

@@ -12,6 +12,9 @@ T = TypeVar("T")
 class Failure(Exception):
     """Something could not be done. The message names the cause and, if known, the remedy."""
 
+    #: What to try, for a terminal to show below the message.
+    hint: str | None = None
+
     def __init__(self, template: str, /, **arguments: Any) -> None:
         self.message = msg(template, **arguments)
         super().__init__(self.message)

@@ -5,6 +5,7 @@ by `events`. Of a `Daemon` it uses only `config`, `events`, `learning`, `now`, `
 `stored`, `reload`, `alive`, `passive`, `notifier` and `outbox`.
 """
 
+from rfcontrol.air.watch import JAMMED_CARRIER_SHARE
 from rfcontrol.daemon import (
     alarms,
     backups,
@@ -24,6 +25,7 @@ from rfcontrol.daemon.core import Daemon
 from rfcontrol.daemon.engine import Role
 from rfcontrol.daemon.outbox import Notice
 from rfcontrol.daemon.when import parse_when
+from rfcontrol.learning.plan import TYPES as LEARNING_TYPES
 from rfcontrol.learning.steps import ENDED as LEARNING_ENDED
 from rfcontrol.model.detectors import Says
 from rfcontrol.model.notify import MOST_ADDRESSES, Heartbeat, Notify, checked_address, checked_token
@@ -31,7 +33,9 @@ from rfcontrol.model.settings import Config, Device, Mqtt, Remote, Sensor, Tls, 
 from rfcontrol.radios.settings import RadioSettings
 
 __all__ = [
+    "JAMMED_CARRIER_SHARE",
     "LEARNING_ENDED",
+    "LEARNING_TYPES",
     "MOST_ADDRESSES",
     "Config",
     "Daemon",

@@ -2,18 +2,16 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from functools import partial
 from random import SystemRandom
 from typing import Any
 
-from rfcontrol.config import Config, learned
 from rfcontrol.core.errors import BadInput, Conflict, Failure
 from rfcontrol.core.messages import msg
 from rfcontrol.daemon import events as ev
 from rfcontrol.daemon.engine import Engine
+from rfcontrol.daemon.learning_files import plan_for
 from rfcontrol.daemon.learning_run import ChangeConfig, Run
 from rfcontrol.learning import pairing
-from rfcontrol.learning.plan import Plan, make_plan
 from rfcontrol.learning.recorded import from_pasted
 from rfcontrol.learning.session import Session
 from rfcontrol.learning.view import view
@@ -23,10 +21,6 @@ from rfcontrol.signals import Press, Signal
 _ABANDONED_AFTER = 30.0
 _SHOW_RESULT_FOR = 60.0
 _CANCELLED = msg("Cancelled.")
-
-
-def plan_for(config: Config, body: Mapping[str, Any]) -> Plan:
-    return make_plan(body, config, learned.taken_ids(config), partial(learned.read_learned, config))
 
 
 class Learning:
@@ -130,7 +124,6 @@ class Learning:
         return pairing.invent(buttons, SystemRandom(), lambda s: bool(meanings(s)), nexa=nexa)
 
     def _on_event(self, event: ev.Event) -> None:
-        run = self.running
         match event:
-            case ev.Heard(Press() as press, json, chatter=False) if run:
+            case ev.Heard(Press() as press, json, chatter=False) if run := self.running:
                 run.hear(press, json["known_as"], [radio["name"] for radio in json["radios"]])

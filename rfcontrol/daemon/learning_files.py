@@ -1,13 +1,36 @@
-"""Saving what a session has learned."""
+"""Learning and the configuration's files: which ids are free, and saving what was learned."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 from rfcontrol.config import Config, learned
 from rfcontrol.core.messages import msg
 from rfcontrol.core.problems import Problem
 from rfcontrol.learning.buttons import LearnedButton
 from rfcontrol.learning.entry import to_config
-from rfcontrol.learning.plan import Plan
+from rfcontrol.learning.plan import Plan, make_plan
+from rfcontrol.learning.recorded import Recording, from_recordings
+from rfcontrol.learning.session import Session
+from rfcontrol.learning.view import view
+
+
+def plan_for(config: Config, body: Mapping[str, Any]) -> Plan:
+    return make_plan(body, config, learned.taken_ids(config), partial(learned.read_learned, config))
+
+
+def learn_from_files(
+    config: Config, body: Mapping[str, Any], files: Sequence[str], warn: Callable[..., None]
+) -> dict[str, Any]:
+    """A whole session with no daemon, and no question asked. Returns its view."""
+    recorded = from_recordings(plan_for(config, body), list(map(Recording.of_file, files)))
+    plan, buttons = recorded.plan, recorded.buttons
+    warn(*plan.warnings, *recorded.warnings)
+    session = Session(plan, lambda _buttons, _nexa: (), time.monotonic, can_send=False)
+    session.capture.buttons = buttons
+    session.saved(*saved_in(plan, config, store(plan, buttons, config)))
+    return view(session)
 
 
 def store(

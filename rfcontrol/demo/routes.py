@@ -4,7 +4,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import BaseRoute, Route
 
-from rfcontrol.daemon.commands import check_keys
+from rfcontrol.daemon.api import commands
 from rfcontrol.demo.simulation import Simulation
 from rfcontrol.demo.things import OUTSIDE
 from rfcontrol.web.requests import body_of
@@ -31,7 +31,7 @@ def demo_routes(simulation: Simulation) -> list[BaseRoute]:
 
     async def press(request: Request) -> JSONResponse:
         body = await body_of(request)
-        check_keys(body, ("fob", "button"))
+        commands.check_keys(body, ("fob", "button"))
         simulation.press(str(body.get("fob", "")), str(body.get("button", "")))
         return JSONResponse(body)
 

@@ -8,13 +8,12 @@ from pathlib import Path
 
 from rfcontrol.client.connection import Client, connect
 from rfcontrol.config import Config, ConfigError, load_config
-from rfcontrol.doctor import loop, messages, surroundings
-from rfcontrol.doctor.alerts import check_alerts
+from rfcontrol.daemon.api import RadioSettings
+from rfcontrol.doctor import loop, surroundings
 from rfcontrol.doctor.findings import Finding, Json, run_check
 from rfcontrol.doctor.gpio import check_gpio
 from rfcontrol.doctor.radios import check_radio, judge_noise
 from rfcontrol.doctor.radios_alone import radios_alone
-from rfcontrol.radios.settings import RadioSettings
 
 #: Seconds, with room for a Pi Zero.
 _ANSWER_WITHIN = 15.0
@@ -58,14 +57,14 @@ class _Examination:
             yield Finding("alerts", "skip", "these, the clock and the store need the above mended")
             return
         yield from run_check("clock", partial(surroundings.check_clock, report), _ANSWER_WITHIN)
-        state_dir = config.state_dir if config else None
-        yield from run_check(
-            "store", partial(surroundings.check_store, state_dir, report), _ANSWER_WITHIN
-        )
+        store = partial(surroundings.check_store, config.state_dir if config else None, report)
+        yield from run_check("store", store, _ANSWER_WITHIN)
         if config and config.notify:
-            sending = partial(messages.check_messages, self._path, self._send)
-            yield from run_check("messages", sending, 2 * _WORK_WITHIN, remedy=messages.REMEDY)
-        yield from run_check("alerts", partial(check_alerts, report), _ANSWER_WITHIN)
+            sending = partial(surroundings.check_messages, self._path, self._send)
+            yield from run_check(
+                "messages", sending, 2 * _WORK_WITHIN, remedy=surroundings.MESSAGES_REMEDY
+            )
+        yield from run_check("alerts", partial(surroundings.check_alerts, report), _ANSWER_WITHIN)
 
     @property
     def _settings(self) -> Mapping[str, RadioSettings]:
@@ -75,7 +74,7 @@ class _Examination:
         try:
             self._config = load_config(self._path)
         except ConfigError as error:
-            remedy = "correct it, and confirm with `rfcontrol check`"
+            remedy = error.hint or "correct it, and confirm with `rfcontrol check`"
             yield Finding("configuration", "fail", str(error), remedy)
             return
         yield Finding("configuration", "ok", f"{self._path} is valid")
@@ -145,9 +144,8 @@ class _Examination:
         """A board takes seconds to wake, and a receiver to measure its noise."""
         settings = self._settings.get(radio["id"])
         if radio["problem"]:
-            return uptime < 2 * _RADIOS_SETTLE_WITHIN and not (
-                settings and settings.board == "gpio"
-            )
+            is_gpio = settings is not None and settings.board == "gpio"
+            return uptime < 2 * _RADIOS_SETTLE_WITHIN and not is_gpio
         measures = settings is not None and loop.gives_pulses(settings)
         return measures and radio["edges_per_second"] is None
 

@@ -9,6 +9,7 @@ from rfcontrol.core.errors import Failure
 from rfcontrol.core.messages import remedy_of
 
 Json = dict[str, Any]
+Status = Literal["ok", "warn", "fail", "skip"]
 
 SEE_THE_LOG = "see the log: `journalctl -u rfcontrol -n 50`"
 
@@ -16,7 +17,7 @@ SEE_THE_LOG = "see the log: `journalctl -u rfcontrol -n 50`"
 @dataclass(frozen=True, slots=True)
 class Finding:
     check: str
-    status: Literal["ok", "warn", "fail", "skip"]
+    status: Status
     text: str
     #: Every warning and failure has one.
     remedy: str | None = None
@@ -59,10 +60,8 @@ def run_check(
     except _OutOfTime:
         found.append(Finding(check, "fail", f"no answer within {seconds:g} s", remedy, subject))
     except Exception as error:
-        message = (
-            error.message if isinstance(error, Failure) else f"the check broke down ({error!r})"
-        )
-        found.append(Finding(check, "fail", *cause_and_remedy(message, remedy), subject))
+        text = error.message if isinstance(error, Failure) else f"the check broke down ({error!r})"
+        found.append(Finding(check, "fail", *cause_and_remedy(text, remedy), subject))
     finally:
         signal.signal(signal.SIGALRM, previous)
     return found

@@ -10,10 +10,9 @@ from itertools import count
 from typing import Any
 
 from rfcontrol.client.connection import Client, path_part
-from rfcontrol.config import Config
+from rfcontrol.daemon.api import Config, RadioSettings
 from rfcontrol.doctor.findings import Finding
 from rfcontrol.house.bindings import Bindings
-from rfcontrol.radios.settings import RadioSettings
 from rfcontrol.signals import Code, Decoder, Press, same_signal
 
 _FIRST_ADDRESS = 0xD0C70

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from rfcontrol.air.watch import JAMMED_CARRIER_SHARE
+from rfcontrol.daemon.api import JAMMED_CARRIER_SHARE, RadioSettings
 from rfcontrol.doctor.findings import SEE_THE_LOG, Finding, Json, cause_and_remedy
-from rfcontrol.radios.settings import RadioSettings
 
 #: About twice what the noisiest idle receivers give.
 _TOO_MANY_EDGES = 10_000
@@ -39,36 +38,25 @@ def judge_noise(radio: Json, heard_the_loop: bool) -> Finding:
     if edges is None:
         return Finding("noise", "skip", "it gives no figures for its noise", subject=name)
     figures = f"{edges:g} edges a second, carrier {carrier:.0%} of the time"
-    if heard_the_loop or edges or carrier:
-        trouble = _trouble(edges, carrier, radio["lost_edges"])
-    else:
-        trouble = (
-            "the receiver is silent, as only some kinds are when idle",
-            "press a fob during `rfcontrol sniff`; if nothing shows, check the receiver's power "
-            "and DATA wire (on a Pi, `rx_pin` is a BCM number)",
-        )
-    if trouble is None:
-        return Finding("noise", "ok", figures, subject=name)
-    jammed = carrier >= JAMMED_CARRIER_SHARE
-    return Finding(
-        "noise", "fail" if jammed else "warn", f"{trouble[0]} ({figures})", trouble[1], name
-    )
-
-
-def _trouble(edges: float, carrier: float, lost: int) -> tuple[str, str] | None:
     if carrier >= JAMMED_CARRIER_SHARE:
-        return (
-            "the receiver's output stays high",
-            "look for a transmitter that is stuck on, or a DATA wire on a power pin",
+        remedy = "look for a transmitter that is stuck on, or a DATA wire on a power pin"
+        return Finding(
+            "noise", "fail", f"the receiver's output stays high ({figures})", remedy, name
         )
-    if edges > _TOO_MANY_EDGES:
-        return (
-            "the receiver is very noisy",
-            "move it away from the Pi, its power supply and USB 3 cables, and check its GND wire",
+    if not (heard_the_loop or edges or carrier):
+        text = "the receiver is silent, as only some kinds are when idle"
+        remedy = (
+            "press a fob during `rfcontrol sniff`; if nothing shows, check the receiver's power "
+            "and DATA wire (on a Pi, `rx_pin` is a BCM number)"
         )
-    if lost:
-        return (
-            f"{lost} edges have been lost since the start",
-            "if the number keeps growing, look with `top` for what keeps the Pi busy",
+    elif edges > _TOO_MANY_EDGES:
+        text = "the receiver is very noisy"
+        remedy = (
+            "move it away from the Pi, its power supply and USB 3 cables, and check its GND wire"
         )
-    return None
+    elif lost := radio["lost_edges"]:
+        text = f"{lost} edges have been lost since the start"
+        remedy = "if the number keeps growing, look with `top` for what keeps the Pi busy"
+    else:
+        return Finding("noise", "ok", figures, subject=name)
+    return Finding("noise", "warn", f"{text} ({figures})", remedy, name)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rfcontrol.client.connection import Client
 from rfcontrol.client.stand_in import stand_in
-from rfcontrol.config import Config
+from rfcontrol.daemon.api import Config
 from rfcontrol.radios.settings import MockSettings
 from rfcontrol.store.lock import FolderLock
 

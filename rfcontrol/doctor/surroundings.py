@@ -1,4 +1,4 @@
-"""What the daemon leans on besides its radios: the broker, the clock and the store."""
+"""What the daemon leans on besides its radios: broker, clock, store and phone. And its alerts."""
 
 import asyncio
 import os
@@ -7,15 +7,19 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from rfcontrol.client.connection import connect
 from rfcontrol.core.errors import Failure
-from rfcontrol.doctor.alerts import alert_texts
-from rfcontrol.doctor.findings import Finding, Json, cause_and_remedy
-from rfcontrol.model.settings import Mqtt
+from rfcontrol.daemon.api import Mqtt
+from rfcontrol.doctor.findings import SEE_THE_LOG, Finding, Json, Status, cause_and_remedy
 from rfcontrol.mqtt.connection import Connection
 from rfcontrol.store.database import FILE_NAME
 
 BROKER_REMEDY = "check `mqtt.host` and `mqtt.port`, the network, and that the broker runs"
+MESSAGES_REMEDY = (
+    "check the internet link and this part of `notify`, then run `rfcontrol notify --test`"
+)
 
+_TOLD_BY_OTHER_CHECKS = ("radio_down", "clock", "store", "store_damaged")
 _BROKER_ANSWERS_WITHIN = 8.0
 _LITTLE_SPACE_MB = 50
 _SET_THE_CLOCK = (
@@ -54,7 +58,7 @@ def check_broker(settings: Mqtt | None, report: Json | None) -> Iterator[Finding
 
 def check_clock(report: Json) -> Iterator[Finding]:
     time = report["time"]
-    if alert_texts(report, "clock"):
+    if any(alert["kind"] == "clock" for alert in report["alerts"]):
         yield Finding("clock", "fail", f"{time} is in the past, so schedules wait", _SET_THE_CLOCK)
     elif report["clock_synchronised"]:
         yield Finding("clock", "ok", f"{time}, confirmed by a time server")
@@ -64,19 +68,43 @@ def check_clock(report: Json) -> Iterator[Finding]:
 
 
 def check_store(state_dir: Path | None, report: Json) -> Iterator[Finding]:
-    problems = [
-        Finding(
-            "store", "fail", *cause_and_remedy(alert["text"], _MEND_THE_DISK, alert.get("remedy"))
-        )
-        for alert in report["alerts"]
-        if alert["kind"] == "store"
-    ]
-    for text in alert_texts(report, "store_damaged"):
-        remedy = "if it happens again, replace the SD card"
-        problems.append(Finding("store", "warn", text, remedy))
+    problems = []
+    for alert in report["alerts"]:
+        if alert["kind"] == "store":
+            cause, remedy = cause_and_remedy(alert["text"], _MEND_THE_DISK, alert.get("remedy"))
+            problems.append(Finding("store", "fail", cause, remedy))
+        elif alert["kind"] == "store_damaged":
+            remedy = "if it happens again, replace the SD card"
+            problems.append(Finding("store", "warn", alert["text"], remedy))
     if state_dir:
         problems += _folder_problems(state_dir, ours=not report["running"])
     yield from problems or [Finding("store", "ok", str(state_dir or "the daemon can save"))]
+
+
+def check_messages(config_path: Path, send: bool) -> Iterator[Finding]:
+    if not send:
+        yield Finding("messages", "skip", "--no-send was given")
+        return
+    with connect(config_path, only_looking=True) as client:
+        results = client.post("/api/notify/test")["results"]
+    for result in results:
+        if problem := result["problem"]:
+            yield Finding("messages", "fail", problem, MESSAGES_REMEDY, result["id"])
+        else:
+            yield Finding("messages", "ok", "the test got through", subject=result["id"])
+
+
+def check_alerts(report: Json) -> Iterator[Finding]:
+    if not report["running"]:
+        yield Finding("alerts", "skip", "only a running daemon has them")
+        return
+    if not report["alerts"]:
+        yield Finding("alerts", "ok", "none")
+    for alert in report["alerts"]:
+        if alert["kind"] not in _TOLD_BY_OTHER_CHECKS:
+            status: Status = "warn" if alert.get("severity") == "warning" else "fail"
+            cause, remedy = cause_and_remedy(alert["text"], SEE_THE_LOG, alert.get("remedy"))
+            yield Finding("alerts", status, cause, remedy, alert["subject"])
 
 
 def _folder_problems(state_dir: Path, *, ours: bool) -> Iterator[Finding]:

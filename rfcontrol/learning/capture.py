@@ -68,6 +68,10 @@ class Capture:
         button.signals += (second.typical(),)
         self.notice = self._learned(button)
 
+    def finish(self) -> None:
+        """The remote has no more buttons."""
+        self.buttons, self.notice = self.confirmed, None
+
     def trust(self) -> None:
         self._trusting, self.tally, self._doubted = True, self._doubted, Tally()
         self._judge()

@@ -105,7 +105,7 @@ def same_address(a: Signal, b: Signal) -> bool:
     return a.code != b.code and (a.code ^ b.code).bit_length() <= a.length // 2
 
 
-def is_scrap(part: Observation, whole: Observation) -> bool:
+def is_fragment(part: Observation, whole: Observation) -> bool:
     """Whether `part` is what was left of `whole` when reception was bad."""
     a, b = part.signal, whole.signal
     together = bool(part.pushes & whole.pushes)

@@ -1,6 +1,6 @@
 """What a request to learn asks for, checked against the configuration."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from string import ascii_lowercase
 from typing import Any
@@ -13,6 +13,7 @@ from rfcontrol.core.errors import BadInput, look_up, noun
 from rfcontrol.core.ids import make_id, why_not_id
 from rfcontrol.core.keys import keys_of
 from rfcontrol.core.messages import msg
+from rfcontrol.core.phrases import keyword
 from rfcontrol.house.kinds import DEFAULT_TYPE, DEVICE_TYPES
 from rfcontrol.model.detectors import HAZARDS
 from rfcontrol.model.settings import Config, Device, Remote
@@ -38,14 +39,6 @@ _KEYS = (*_TEXTS, *_FLAGS, "buttons", "signal", "timeout")
 _LONGEST_NAME = 100
 _MOST_BUTTONS = 64
 _LONGEST_TIMEOUT = 3600
-_LABELS = {
-    "on": msg("ON"),
-    "off": msg("OFF"),
-    "open": msg("OPEN"),
-    "close": msg("CLOSE"),
-    "stop": msg("STOP"),
-    "closed": msg("CLOSED"),
-}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -75,6 +68,8 @@ class Plan:
     timeout: float | None = None
     #: The seconds that were measured for the kind's `TIMED` key.
     measured: float | None = None
+    #: About what the request has and cannot have meant.
+    warnings: tuple[str, ...] = ()
 
     @property
     def section(self) -> Section:
@@ -102,7 +97,7 @@ class Plan:
         """Within a sentence."""
         if self.type == "remote":
             return msg("button {button}", button=self.names.get(button, button))
-        return _LABELS.get(button, button.upper()) if len(self.buttons) > 1 else msg("the button")
+        return keyword(button.upper()) if len(self.buttons) > 1 else msg("the button")
 
     def title(self, button: str) -> str:
         if self.type == "remote":
@@ -143,6 +138,7 @@ def make_plan(
         tune=body.get("tune", False),
         first_press=parse_signals(body["signal"]) if "signal" in body else (),
         timeout=_seconds(body["timeout"]) if "timeout" in body else None,
+        warnings=tuple(_ignored(body, plan)),
     )
     if plan.tune and (plan.adding or not plan.has_on_and_off):
         raise BadInput(
@@ -154,6 +150,15 @@ def make_plan(
     if plan.pair and len(plan.buttons) > 1 and not plan.has_on_and_off:
         raise BadInput("pairing makes up codes only for a relay or a button: use its remote")
     return plan
+
+
+def _ignored(body: Body, plan: Plan) -> Iterator[str]:
+    if body.get("replace") and not (plan.old or plan.adding):
+        yield msg("there is no {id} to replace, so it is learned as a new one", id=plan.id)
+    if body.get("toggle") and len(plan.buttons) > 1:
+        yield msg("{id} has a button for each command, not a toggle code", id=plan.id)
+    if (plan.adding or plan.tuned) and body.get("type") not in (None, plan.type, plan.detector):
+        yield msg("{id} keeps its type", id=plan.id)
 
 
 def _checked(body: Mapping[str, Any]) -> dict[str, Any]:
@@ -183,9 +188,8 @@ def _text(value: object, what: str) -> str:
     return text
 
 
-def _seconds(value: object) -> float:
-    bare = isinstance(value, int | float) and not isinstance(value, bool)
-    seconds = value if bare and isinstance(value, int | float) else parse_duration(value)
+def _seconds(value: Any) -> float:
+    seconds = value if type(value) in (int, float) else parse_duration(value)
     if not 0 < seconds <= _LONGEST_TIMEOUT:
         raise BadInput("the timeout must be longer than 0s and at most 1h")
     return float(seconds)

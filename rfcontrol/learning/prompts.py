@@ -4,9 +4,24 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rfcontrol.config.codes import is_followed
 from rfcontrol.core.messages import Message, joined, msg
-from rfcontrol.learning import detectors
+from rfcontrol.core.phrases import keyword
 from rfcontrol.learning.buttons import LearnedButton
+from rfcontrol.learning.observation import same_size
 from rfcontrol.learning.plan import Plan
+from rfcontrol.signals import base_pulse
+
+#: How to make a detector send each of its codes.
+_SET_OFF = {
+    "alarm": msg("Set the detector off: hold its test button, or wet its probe."),
+    "open": msg("Open the door, and leave it open."),
+    "closed": msg("Close the door."),
+    "motion": msg("Walk past the detector."),
+    "tamper": msg("Open the detector's case."),
+}
+_SET_OFF_AGAIN = {
+    "open": msg("To be sure, close the door and open it again."),
+    "closed": msg("To be sure, open the door and close it again."),
+}
 
 
 def in_turn(*sentences: str | None) -> str | None:
@@ -19,8 +34,11 @@ def warnings(texts: Iterable[str]) -> str | None:
 
 
 def press(plan: Plan, button: str, *, again: bool) -> Message:
+    if plan.detector and again:
+        return _SET_OFF_AGAIN.get(button, msg("To be sure, make it send that again."))
     if plan.detector:
-        return detectors.prompt(button, again=again)
+        any_code = msg("Make the detector send its code for {what}.", what=keyword(button))
+        return _SET_OFF.get(button, any_code)
     if again:
         return msg("Press {button} again.", button=plan.label(button))
     return msg("Press {button} on the remote.", button=plan.label(button))
@@ -46,7 +64,22 @@ def did_it_work(plan: Plan) -> Message:
     return msg("Did {name} respond?", name=plan.name)
 
 
-def what_stays(plan: Plan, buttons: Sequence[LearnedButton]) -> Iterator[Message]:
+def remarks(plan: Plan, buttons: Sequence[LearnedButton]) -> Iterator[Message]:
+    """What to know before saving."""
+    if _seem_unrelated(buttons):
+        yield msg("These seem to be from different remotes.")
+    yield from _what_stays(plan, buttons)
+
+
+def _seem_unrelated(buttons: Sequence[LearnedButton]) -> bool:
+    first, *others = (button.signals[0] for button in buttons)
+    return all(len(button.signals) == 1 for button in buttons) and any(
+        not (same_size(first, other) and 0.75 < base_pulse(first) / base_pulse(other) < 1.33)
+        for other in others
+    )
+
+
+def _what_stays(plan: Plan, buttons: Sequence[LearnedButton]) -> Iterator[Message]:
     """Of an entry that is learned again, what might be thought to go with its old fob."""
     if not plan.old or plan.tuned:
         return

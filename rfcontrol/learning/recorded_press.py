@@ -12,7 +12,7 @@ from rfcontrol.learning.observation import (
     observations_in,
     same_size,
 )
-from rfcontrol.learning.tally import ROLLING_CODE, Tally, is_muddled, without_scraps
+from rfcontrol.learning.tally import ROLLING_CODE, Tally, is_ambiguous, without_fragments
 from rfcontrol.recordings.playback import Listed
 from rfcontrol.signals import Press, Reading, describe, looks_like_sensor, same_signal
 
@@ -23,11 +23,10 @@ def recorded_button(
     id: str, events: Sequence[Press | Reading], earlier: Sequence[LearnedButton]
 ) -> tuple[LearnedButton, list[Observation]]:
     """The button, and the other signals that were left out."""
-    pushes = pushes_in(event for event in events if isinstance(event, Press))
-    has_readings = any(isinstance(event, Reading) for event in events)
-    heard = without_scraps(observations_in(pushes))
+    pushes = _pushes_in(event for event in events if isinstance(event, Press))
+    heard = without_fragments(observations_in(pushes))
     if not heard:
-        if has_readings:
+        if any(isinstance(event, Reading) for event in events):
             raise BadInput("it holds only a thermometer")
         raise BadInput("it holds no press")
     steady = _confirmed(pushes) or _clear_press(heard)
@@ -39,19 +38,12 @@ def recorded_button(
             "it holds the same code as the file before. For a toggle or a push button, give one "
             "file, with --toggle or --type button"
         )
-    kept = [
-        press
-        for observation in steady
-        for press in observation.presses
-        if isinstance(press, Listed)
-    ]
-    button.fewest_repeats = max((press.repeats for press in kept), default=1)
-    return button, [
-        observation for observation in heard if not is_among(observation.signal, steady)
-    ]
+    listed = (press for each in steady for press in each.presses if isinstance(press, Listed))
+    button.fewest_repeats = max((press.repeats for press in listed), default=1)
+    return button, [each for each in heard if not is_among(each.signal, steady)]
 
 
-def pushes_in(presses: Iterable[Press]) -> list[list[Press]]:
+def _pushes_in(presses: Iterable[Press]) -> list[list[Press]]:
     pushes: list[list[Press]] = []
     for press in sorted(presses, key=lambda press: press.start):
         if not (pushes and continues(pushes[-1], press)):
@@ -108,7 +100,7 @@ def _clear_press(heard: Sequence[Observation]) -> list[Observation]:
             "code, learn it live, or paste what `rfcontrol decode` prints into the configuration"
         )
     strong = [observation for observation in buttons if 3 * observation.frames > best.frames]
-    if is_muddled(strong) or any(not observation.pushes & best.pushes for observation in strong):
+    if is_ambiguous(strong) or any(not observation.pushes & best.pushes for observation in strong):
         raise _different_codes(strong)
     return strong
 

@@ -14,12 +14,12 @@ from rfcontrol.learning import prompts
 from rfcontrol.learning.buttons import LISTEN_ONLY, NO_SECURITY, LearnedButton, has_keeloq
 from rfcontrol.learning.capture import Capture
 from rfcontrol.learning.entry import repeats_for, to_send
-from rfcontrol.learning.observation import Push, same_size
+from rfcontrol.learning.observation import Push
 from rfcontrol.learning.plan import NO_TOGGLE_HEATER, Plan, type_with_buttons
 from rfcontrol.learning.steps import ENDED, Choice, Save, Send, Stage, Step
 from rfcontrol.learning.tally import ROLLING_CODE
 from rfcontrol.learning.trials import Measuring, Pairing, Tuning
-from rfcontrol.signals import Press, Signal, Transmission, base_pulse
+from rfcontrol.signals import Press, Signal, Transmission
 
 #: Makes up a signal for each button; Nexa's if asked.
 Inventor = Callable[[Sequence[str], bool], Sequence[Signal]]
@@ -27,6 +27,7 @@ Inventor = Callable[[Sequence[str], bool], Sequence[Signal]]
 #: Time for an owner who has pressed ON too often to get to OFF, or to the next button.
 _TIME_TO_GO_ON = 5.0
 _TIME_FOR_ANOTHER_BUTTON = 15.0
+_START_AGAIN = msg("Start again")
 
 
 class Session:
@@ -53,6 +54,7 @@ class Session:
             self._pairing.make_up_codes(nexa=False)
         else:
             self._listen()
+        self.notice = prompts.in_turn(prompts.warnings(plan.warnings), self.notice)
 
     @property
     def buttons(self) -> list[LearnedButton]:
@@ -122,50 +124,48 @@ class Session:
         elif plan.has_on_and_off and capture.repeats >= 2:
             self._ask_about_one_code()
         else:
-            prompt = prompts.press(plan, button.id, again=bool(capture.tally.heard))
-            choices = []
-            if capture.has_doubted_button:
-                choices.append(Choice("use", msg("That was me: use it all the same"), self._trust))
-            step = Step("listening", prompt, choices)
-            if plan.open_ended and capture.confirmed:
-                choices.append(
-                    Choice("done", msg("There are no more buttons"), self._no_more_buttons)
-                )
-                step = replace(step, default="done", default_after=_TIME_FOR_ANOTHER_BUTTON)
-            if plan.detector and capture.tally.only_push:
-                choices.insert(0, Choice("once", msg("That was it: use it"), self._take_only_push))
-                step = replace(step, default="once", default_after=_TIME_TO_GO_ON)
-            choices += self._offer_second_code()
-            if capture.confirmed:
-                choices.append(Choice("restart", msg("Start again"), self._restart))
-            self.step = step
+            self._ask_for_press(button)
 
-    def _take_only_push(self) -> None:
-        self.capture.take_only_push()
-        self._listen()
+    def _ask_for_press(self, button: LearnedButton) -> None:
+        capture, plan = self.capture, self.plan
+        choices, default, default_after = [], None, 0.0
+        if capture.has_doubted_button:
+            choices.append(
+                self._choice("use", msg("That was me: use it all the same"), capture.trust)
+            )
+        if plan.open_ended and capture.confirmed:
+            choices.append(self._choice("done", msg("There are no more buttons"), capture.finish))
+            default, default_after = "done", _TIME_FOR_ANOTHER_BUTTON
+        if plan.detector and capture.tally.only_push:
+            once = self._choice("once", msg("That was it: use it"), capture.take_only_push)
+            choices, default, default_after = [once, *choices], "once", _TIME_TO_GO_ON
+        choices += self._offer_second_code()
+        if capture.confirmed:
+            choices.append(Choice("restart", _START_AGAIN, self._restart))
+        prompt = prompts.press(plan, button.id, again=bool(capture.tally.heard))
+        self.step = Step("listening", prompt, choices, default, default_after)
 
-    def _trust(self) -> None:
-        self.capture.trust()
-        self._listen()
+    def _choice(self, id: str, label: str, change_capture: Callable[[], None]) -> Choice:
+        """One after which listening goes on, if a button is still missing."""
+
+        def act() -> None:
+            change_capture()
+            self._listen()
+
+        return Choice(id, label, act)
 
     def _offer_second_code(self) -> list[Choice]:
-        choice = Choice("both", msg("The code in between was the same button"), self._take_both)
-        return [choice] * self.capture.may_take_turns
-
-    def _take_both(self) -> None:
-        self.capture.take_turns()
-        self._listen()
-
-    def _no_more_buttons(self) -> None:
-        self.capture.buttons = self.capture.confirmed
-        self.review()
+        if not self.capture.may_take_turns:
+            return []
+        label = msg("The code in between was the same button")
+        return [self._choice("both", label, self.capture.take_turns)]
 
     def _restart(self) -> None:
         self.plan, self.capture = self._asked_for, Capture(self._asked_for)
         self._listen()
 
     def _ask_about_one_code(self) -> None:
-        restart = Choice("restart", msg("Start again"), self._restart)
+        restart = Choice("restart", _START_AGAIN, self._restart)
         if self.plan.needs_off_code:
             reason = msg("ON and OFF give the same code, but {reason}.", reason=NO_TOGGLE_HEATER)
             choices = [restart, Choice("stop", msg("Give up"), partial(self.end, "failed", reason))]
@@ -204,35 +204,29 @@ class Session:
         if tested:
             prompt = prompts.did_it_work(plan)
             choices = [Choice("save", msg("Yes, save it"), self._save, "yes")]
-            choices += [
-                Choice("tune", msg("No, tune the pulse length"), self._tune, "no")
-            ] * tunable
+            if tunable:
+                choices.append(Choice("tune", msg("No, tune the pulse length"), self._tune, "no"))
             choices.append(Choice("test", msg("Test again"), self._test))
         elif sendable:
             prompt = prompts.offer_test(plan)
             choices = [Choice("test", msg("Test it"), self._test, "yes")]
             choices.append(Choice("save", msg("Save it"), self._save, "no"))
-            choices += [Choice("tune", msg("Tune the pulse length"), self._tune)] * tunable
+            if tunable:
+                choices.append(Choice("tune", msg("Tune the pulse length"), self._tune))
         else:
             prompt = msg("Ready to save {name}.", name=plan.name)
             choices = [Choice("save", msg("Save it"), self._save, "yes")]
         if sendable and plan.kind.TIMED:
             # Measuring shows that it obeys, so the first time it comes before the test.
-            place = len(choices) if plan.measured or tested else 0
-            choices.insert(
-                place, Choice("measure", msg("Measure its travel time"), Measuring(self).start)
-            )
+            measure = Choice("measure", msg("Measure its travel time"), Measuring(self).start)
+            choices.insert(len(choices) if plan.measured or tested else 0, measure)
         choices += self._offer_second_code()
         if not plan.tuned:
-            choices.append(Choice("restart", msg("Start again"), restart))
-        if not tested and _seem_unrelated(self.buttons):
-            self.notice = prompts.in_turn(
-                self.notice, msg("These seem to be from different remotes.")
-            )
+            choices.append(Choice("restart", _START_AGAIN, restart))
         if has_keeloq(self.buttons):
             self.notice = prompts.warnings([NO_SECURITY])
         if not tested:
-            self.notice = prompts.in_turn(self.notice, *prompts.what_stays(plan, self.buttons))
+            self.notice = prompts.in_turn(self.notice, *prompts.remarks(plan, self.buttons))
         self.step = Step("question", prompt, choices, "save")
 
     def _save(self) -> None:
@@ -256,11 +250,3 @@ class Session:
     def _tune(self) -> None:
         self._wants_tuning, self.capture.between = False, None
         Tuning(self).try_next()
-
-
-def _seem_unrelated(buttons: Sequence[LearnedButton]) -> bool:
-    first, *others = (button.signals[0] for button in buttons)
-    return all(len(button.signals) == 1 for button in buttons) and any(
-        not (same_size(first, other) and 0.75 < base_pulse(first) / base_pulse(other) < 1.33)
-        for other in others
-    )

@@ -1,6 +1,6 @@
 """Which signals are a button's own, judged from several pushes of it.
 
-- Nothing counts until it has been heard in two pushes. Scraps and near misses never count.
+- Nothing counts until it has been heard in two pushes. Fragments and near misses never count.
 - One stray signal is a neighbour's. Several of the same size may be a cycle of codes, so the
   pushes go on until each has come round again.
 - Codes that never come round again are a rolling code.
@@ -13,8 +13,8 @@ from rfcontrol.core.messages import msg
 from rfcontrol.learning.observation import (
     Observation,
     Push,
+    is_fragment,
     is_near_miss,
-    is_scrap,
     observations_in,
     same_address,
     same_size,
@@ -39,7 +39,7 @@ _ROLLING_AFTER, _LONG_ROLLING_AFTER = 6, 5
 class Tally:
     def __init__(self) -> None:
         self._pushes: list[Push] = []
-        #: All but the scraps.
+        #: All but the fragments.
         self.heard: list[Observation] = []
         #: The seconds within which the latest push should have come, if it was late.
         self.late_after: float | None = None
@@ -53,7 +53,7 @@ class Tally:
             self.late_after = forget_after
             self._pushes = [old for old in self._pushes if old not in alike]
         self._pushes = [*self._pushes[1 - _MOST_PUSHES :], push]
-        self.heard = without_scraps(observations_in(self._pushes))
+        self.heard = without_fragments(observations_in(self._pushes))
 
     @property
     def only_push(self) -> Push | None:
@@ -98,7 +98,7 @@ class Tally:
             for s in repeated
             if any(s.pushes == t.pushes or same_size(s.signal, t.signal) for t in latest)
         ]
-        if not steady or is_muddled(steady):
+        if not steady or is_ambiguous(steady):
             return []
         others = [s for s in self.heard if s not in steady]
         rivals = [(o, s) for o in others for s in steady if _is_rival(o, s)]
@@ -121,15 +121,15 @@ class Tally:
         return steady if complete or came_round else []
 
 
-def without_scraps(observations: Sequence[Observation]) -> list[Observation]:
+def without_fragments(observations: Sequence[Observation]) -> list[Observation]:
     return [
         part
         for part in observations
-        if size(part.signal) >= _FEWEST_BITS and not any(is_scrap(part, s) for s in observations)
+        if size(part.signal) >= _FEWEST_BITS and not any(is_fragment(part, s) for s in observations)
     ]
 
 
-def is_muddled(observations: Sequence[Observation]) -> bool:
+def is_ambiguous(observations: Sequence[Observation]) -> bool:
     """Whether one push came in three or more spellings, with none ahead of the others."""
     best = max(observations, key=lambda s: s.frames)
     close = [s for s in observations if s.pushes & best.pushes and 2 * s.frames > best.frames]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rfcontrol.learning.buttons import LearnedButton, quality_of
+from rfcontrol.learning.buttons import LearnedButton, quality_of, summary
 from rfcontrol.learning.session import Session
 from rfcontrol.signals import frame_pulses, to_spec
 
@@ -16,6 +16,7 @@ def view(session: Session) -> dict[str, Any]:
         "name": plan.name,
         "type": plan.type,
         "stage": step.stage,
+        "ended": session.ended,
         "step": session.answered,
         "prompt": step.prompt,
         "notice": session.notice,
@@ -37,6 +38,7 @@ def _button(session: Session, button: LearnedButton) -> dict[str, Any]:
         "label": session.plan.title(button.id),
         "confirmed": bool(button.signals),
         "signals": [to_spec(signal) for signal in signals],
+        "summary": summary(signals) if signals else None,
         "quality": quality,
         "pulses": frame_pulses(signals[0]) if signals else [],
     }

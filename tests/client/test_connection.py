@@ -45,7 +45,10 @@ def test_an_unsure_guess_does_not_reach_the_house_next_door(tmp_path):
         assert not daemon.json("status")["running"]
 
 
-@pytest.mark.parametrize("command", [["status"], ["switch", "lamp", "on"]])
+@pytest.mark.parametrize(
+    "command",
+    [["status"], ["switch", "lamp", "on"], ["learn", "pump", "--type", "button", "--pair", "-y"]],
+)
 def test_with_a_daemon_running_a_command_imports_little(tmp_path, command):
     env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     with DaemonProcess(tmp_path, HOUSE) as daemon:

@@ -177,6 +177,13 @@ def test_unclear_recordings_are_refused(tmp_path, codes, reason):
     assert not (tmp_path / "devices.d").exists()
 
 
+def test_learning_from_files_says_what_it_ignores(tmp_path):
+    house = DaemonProcess(tmp_path, GPIO)
+    done = house.cli("learn", "gate", "--replace", "--from", recording(tmp_path, "gate.txt", 88888))
+    assert "Warning: there is no gate to replace" in done.stderr
+    assert "Toggle  88888 (protocol 1, 24 bits" in done.stdout
+
+
 def test_a_running_daemon_takes_what_is_saved_beside_it(tmp_path):
     (old := tmp_path / "ha.yaml").write_text(
         "switch: [{platform: rpi_rf, gpio: 17, switches: {pump: {code_on: 1111, code_off: 2222}}}]"

@@ -237,3 +237,20 @@ def test_a_neighbour_does_not_put_the_timeout_off(owner):
 def test_unattended_it_fails_with_the_reason(owner):
     with pytest.raises(Failure, match="Nothing was heard"):
         owner.home.do(owner.learning.request, {"name": "lamp", "timeout": "5s"})
+
+
+@pytest.mark.parametrize(
+    ("asked", "warning"),
+    [
+        ({"name": "lmap", "replace": True}, "there is no lmap to replace"),
+        ({"name": "blind", "type": "cover", "toggle": True}, "not a toggle code"),
+        ({"add_to": "lamp", "type": "heater"}, "lamp keeps its type"),
+        ({"tune": True, "type": "heater"}, "lamp keeps its type"),
+        ({"add_to": "lamp", "type": "switch"}, None),
+        ({"replace": True}, None),
+    ],
+)
+def test_a_part_of_the_request_that_does_nothing_is_pointed_out(owner, asked, warning):
+    owner.learn()
+    notice = owner.start(**asked)["notice"]
+    assert warning in notice if warning else notice is None
