@@ -15,6 +15,7 @@ from rfcontrol.recordings import (
     esphome_yaml,
     flipper,
     openmqttgateway,
+    payloads,
     pilight,
     pimatic,
     plain,
@@ -30,6 +31,7 @@ from rfcontrol.recordings import (
     tasmota,
     tasmota_codes,
 )
+from rfcontrol.recordings.dumps import play_dumps
 from rfcontrol.recordings.pieces import Piece
 from rfcontrol.recordings.text import Line, split_lines
 
@@ -38,7 +40,7 @@ _DECISIVE = (flipper, rtl433, esphome, esphome_yaml, tasmota, broadlink)
 #: A log may hold several of these. Timings come first, as they say more than a code's number.
 _OTHERS = (
     *(pronto, signalduino, pimatic, pilight, rtl433_esp, rflink, rc_switch, sonoff),
-    *(tasmota_codes, openmqttgateway, esphome_codes, rpi_rf, spelled),
+    *(tasmota_codes, openmqttgateway, esphome_codes, rpi_rf, payloads, spelled),
 )
 _NUMBERS = re.compile(r"""[-+0-9.,;\s"'|\[\]µμus]*""")
 _MAX_HEAD_CHARACTERS = 1_000_000
@@ -66,8 +68,8 @@ def attempts(chunks: Iterable[str]) -> Iterator[Iterator[Piece]]:
         seen = head[:]
     others = (m for m in _OTHERS if any(m.MARK.search(line.text) for line in head))
     first = first or (plain if numbers > _SOME_NUMBERS else next(others, plain))
-    yield first.read(chain(seen, lines))
-    yield from (module.read(head) for module in others)
+    yield play_dumps(first.read(chain(seen, lines)))
+    yield from (play_dumps(module.read(head)) for module in others)
     if first in _OTHERS:  # its MARK may have been in a title
         yield plain.read(head)
 

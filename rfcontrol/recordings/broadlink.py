@@ -8,9 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from rfcontrol.core.errors import BadInput
-from rfcontrol.core.messages import msg
-from rfcontrol.recordings.packets import read_packets
-from rfcontrol.recordings.pieces import Name, Note, Piece, Stored, band_notes
+from rfcontrol.recordings.logs import Log, Outcome, skipping_damage
+from rfcontrol.recordings.pieces import Name, Piece, Stored, band_notes
 from rfcontrol.recordings.text import FormatError, Line, take
 from rfcontrol.signals.broadlink import RF_433, TICK, unpack
 
@@ -19,7 +18,6 @@ _HEX = r"(?i:(?:b[0-2]|78|d7|26)(?: ?[0-9a-f]{2}){2} ?0[0-9a-f](?: ?[0-9a-f]{2})
 _DIGIT = "[A-Za-z0-9+/]"
 _BASE64 = rf"(?:s[A-Za-v]|e[A-P]|1[w-z0-9+/]|J[g-v]){_DIGIT}{{2}}[A-D]{_DIGIT}{{24,}}=?=?"
 MARK = re.compile(rf"(?:(?<!{_DIGIT})|(?<=0x))(?:{_HEX}|{_BASE64})", re.ASCII)
-_SWITCH_KEY = re.compile(r"\bcommand_(on|off) *: *['\"]?(?:b64:)?$")
 _MAX_JSON = 2_000_000
 _MAX_DEPTH = 6
 
@@ -35,7 +33,9 @@ def read(lines: Iterable[Line]) -> Iterator[Piece]:
         codes = list(named_codes(document)) if _holds_all(text, head) else []
     except (ValueError, RecursionError):
         codes = []
-    return _read_named(codes) if codes else read_packets(chain(head, lines), MARK, _parse)
+    if codes:
+        return skipping_damage(_named(name, code) for name, code in codes)
+    return Log({MARK: lambda match: _pieces(match[0])}).read(chain(head, lines))
 
 
 def _holds_all(text: str, lines: Sequence[Line]) -> bool:
@@ -54,26 +54,14 @@ def named_codes(value: object, name: Name = ()) -> Iterator[tuple[Name, str]]:
             yield from named_codes(item, (*name, str(place)) if len(value) > 1 else name)
 
 
-def _read_named(codes: Sequence[tuple[Name, str]]) -> Iterator[Piece]:
-    problems = []
-    for name, code in codes:
-        try:
-            yield from _pieces(code, name)
-        except BadInput as error:
-            problems.append(
-                msg("{name!r:.80}: {reason}", name=" ".join(name), reason=error.message)
-            )
-    if len(problems) == len(codes):
-        raise FormatError(problems[0])
-    yield from (Note(msg("left out {problem}", problem=problem)) for problem in problems)
+def _named(name: Name, code: str) -> Outcome:
+    try:
+        return _pieces(code, name)
+    except BadInput as error:
+        return FormatError("{name!r:.80}: {reason}", name=" ".join(name), reason=error.message)
 
 
-def _parse(match: re.Match[str]) -> list[Piece]:
-    key = _SWITCH_KEY.search(match.string, max(0, match.start() - 40), match.start())
-    return _pieces(match[0], (key[1],) if key else ())
-
-
-def _pieces(code: str, name: Name) -> list[Piece]:
+def _pieces(code: str, name: Name = ()) -> list[Piece]:
     packet = unpack(code)
     return [*band_notes(packet.hertz), Stored(packet.pulses, packet.repeats, name=name)]
 

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from rfcontrol.core.messages import msg
-from rfcontrol.recordings.dumps import Dump, play_dumps
+from rfcontrol.recordings.dumps import Dump
 from rfcontrol.recordings.pieces import Note, Piece
 from rfcontrol.recordings.text import (
     FormatError,
@@ -49,7 +49,7 @@ class _Dump:
 
 
 def read(lines: Iterable[Line]) -> Iterator[Piece]:
-    return play_dumps(map(_piece, _dumps(lines)))
+    return map(_piece, _dumps(lines))
 
 
 def _piece(heard: _Dump) -> Piece:

@@ -1,51 +1,55 @@
-"""ESPHome's rc_switch codes, in its log and in its configuration.
+"""ESPHome's rc_switch and Nexa codes, in its log and in its configuration.
 
     [20:04:31][D][remote.rc_switch:261]: Received RCSwitch Raw: protocol=1 data='000111010100'
+    [20:04:31][D][remote.nexa:238]: Received NEXA: device=0x4C1C12 group=0 state=1 channel=1 level=0
 
 It names the first protocol that fits, and measures nothing.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 
-from rfcontrol.recordings.logs import number, numbered
-from rfcontrol.recordings.packets import read_packets
-from rfcontrol.recordings.pieces import PULSE_GUESSED, Piece
-from rfcontrol.recordings.text import FormatError, Line
-from rfcontrol.signals import Timings
-from rfcontrol.signals.numbering import ESPHOME
-from rfcontrol.signals.spec_numbers import tri_state_bits
-from rfcontrol.signals.stored import SHORTEST_FRAME
+from rfcontrol.recordings import sockets
+from rfcontrol.recordings.codes import number, numbered, values
+from rfcontrol.recordings.logs import Log
+from rfcontrol.recordings.pieces import PULSE_GUESSED, Piece, Reported
+from rfcontrol.recordings.text import FormatError
+from rfcontrol.signals import Code, Timings
+from rfcontrol.signals.numbering import ESPHOME, FEWEST_BITS
 
-MARK = re.compile(r"Received RCSwitch[ \w]*: protocol=([0-9]+) data='([01]+)'")
+MARK = re.compile(
+    r"Received RCSwitch[ \w]*: protocol=([0-9]+) data='([01]+)'|Received NEXA: (device=.{,80})"
+)
 #: The protocols whose pulse length in ESPHome is not our usual one.
 _PULSELENGTHS = {"8": "250"}
 _USUAL_TIMINGS = {"sync": "1 31", "zero": "1 3", "one": "3 1"}
-
-
-def read(lines: Iterable[Line]) -> Iterator[Piece]:
-    return read_packets(lines, MARK, _logged)
+_NEXA_PULSE, _NEXA_DIM = 250, 2
 
 
 def _logged(match: re.Match[str]) -> list[Piece]:
-    protocol, bits = match.groups()
-    return _code(bits, protocol) if 2 * len(bits) >= SHORTEST_FRAME else []
+    protocol, bits, nexa = match.groups()
+    if nexa:
+        return configured("nexa", values(nexa))
+    return _code(bits, protocol) if len(bits) >= FEWEST_BITS else []
 
 
 def _code(bits: str, protocol: str) -> list[Piece]:
-    pulselength = _PULSELENGTHS.get(protocol)
-    return numbered(
-        ESPHOME, number(bits, 2), length=len(bits), protocol=protocol, pulselength=pulselength
-    )
+    given = {"protocol": protocol, "pulselength": _PULSELENGTHS.get(protocol, "")}
+    return numbered(ESPHOME, number(bits, 2), given | {"length": str(len(bits))})
 
 
 def configured(kind: str, keys: Mapping[str, str]) -> list[Piece]:
-    """The code of an `rc_switch_<kind>` action or trigger."""
+    """The code of a `nexa` or `rc_switch_<kind>` action or trigger."""
     given = {key: value.strip("\"'") for key, value in keys.items()}
     try:
-        bits = given["code"] if kind == "raw" else tri_state_bits(_socket(kind, given))
+        if kind == "nexa":
+            return [Reported(_nexa(given))]
+        bits = given["code"] if kind == "raw" else f"{_socket(kind, given):024b}"
     except KeyError as key:
-        raise FormatError("this rc_switch code has no {key}", key=key.args[0]) from None
+        family = kind if kind == "nexa" else "rc_switch"
+        raise FormatError(
+            "this {family} code has no {key}", family=family, key=key.args[0]
+        ) from None
     if not re.fullmatch("[01]+", bits):
         raise FormatError("this rc_switch code is not written out in 0 and 1")
     if "pulse_length" not in given:
@@ -54,36 +58,28 @@ def configured(kind: str, keys: Mapping[str, str]) -> list[Piece]:
     sync, zero, one = (_pair(given.get(key, usual)) for key, usual in _USUAL_TIMINGS.items())
     timings = Timings(sync, zero, one, inverted=_is_true(given.get("inverted", "")))
     is_usual = timings == Timings((1, 31), (1, 3), (3, 1))
-    return numbered(
-        ESPHOME if is_usual else {1: timings},
-        number(bits, 2),
-        length=len(bits),
-        pulselength=given["pulse_length"],
-    )
+    about = {"length": str(len(bits)), "pulselength": given["pulse_length"]}
+    return numbered(ESPHOME if is_usual else {1: timings}, number(bits, 2), about)
 
 
-def _socket(kind: str, given: Mapping[str, str]) -> str:
-    """The tri-state digits for a socket that is set with switches or dials."""
+def _socket(kind: str, given: Mapping[str, str]) -> int:
     is_on = _is_true(given["state"])
     if kind == "type_a":
-        switches = (given["group"] + given["device"]).translate(str.maketrans("01", "F0"))
-        return switches + ("0F" if is_on else "F0")
+        return sockets.dip_switches(given["group"] + given["device"], is_on)
     if kind == "type_b":
-        dials = (number(given["address"]), number(given["channel"]))
-        address = "".join("0" if place == dial else "F" for dial in dials for place in (1, 2, 3, 4))
-        return address + ("FFFF" if is_on else "FFF0")
-    family = number(given["family"], 26) - 10
-    return intertechno(
-        family, 4 * (number(given["group"]) - 1) + number(given["device"]) - 1, is_on
-    )
+        return sockets.sliders(number(given["address"]), number(given["channel"]), is_on)
+    if kind == "type_c":
+        unit = 4 * number(given["group"]) + number(given["device"]) - 5
+        return sockets.dials(sockets.letter(given["family"]), unit, is_on)
+    return sockets.rev(sockets.letter(given["group"]) + 1, number(given["device"]), is_on)
 
 
-def intertechno(house: int, unit: int, is_on: bool) -> str:
-    """The tri-state digits for an Intertechno or KaKu socket with dials. Both count from 0."""
-    if not (0 <= house < 16 and 0 <= unit < 16):
-        raise FormatError("this socket's dials go from A to P and from 1 to 16")
-    address = f"{unit:04b}{house:04b}"[::-1].replace("1", "F")
-    return address + ("0FFF" if is_on else "0FF0")
+def _nexa(given: Mapping[str, str]) -> Code:
+    device, group, state, unit = (number(given[k]) for k in ("device", "group", "state", "channel"))
+    code = sockets.self_learning(device, unit, state == 1, to_all=group > 0, micros=_NEXA_PULSE)
+    if state == _NEXA_DIM:
+        return Code(code.code << 4 | number(given["level"]) % 16, "nexa", _NEXA_PULSE, 36)
+    return code
 
 
 def _pair(text: str) -> tuple[int, int]:
@@ -95,3 +91,6 @@ def _pair(text: str) -> tuple[int, int]:
 
 def _is_true(text: str) -> bool:
     return text.lower() in ("true", "on", "yes", "enable")
+
+
+read = Log({MARK: _logged}).read

@@ -6,25 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from rfcontrol.core.errors import BadInput
-from rfcontrol.core.messages import msg
 from rfcontrol.recordings import esphome_codes, pronto, sonoff, tasmota
-from rfcontrol.recordings.logs import number, values
-from rfcontrol.recordings.pieces import (
-    GAP_GUESSED,
-    SYNC_GUESSED,
-    Name,
-    Note,
-    Piece,
-    Reported,
-    Stored,
-)
+from rfcontrol.recordings.codes import number, values
+from rfcontrol.recordings.logs import Outcome, skipping_damage
+from rfcontrol.recordings.pieces import GAP_GUESSED, SYNC_GUESSED, Name, Piece, Reported, Stored
 from rfcontrol.recordings.text import Line, durations
 from rfcontrol.signals.durations import merged
 from rfcontrol.signals.stored import lacks_gap, starts_with_gap, with_gap, with_last_pulse
 
 MARK = re.compile(
-    r"^[^#]*?\b(?:transmit_(raw|pronto)|(?:transmit_)?rc_switch_(raw|type_[abc])|"
-    r"rf_bridge\.send_(code|raw)) *:"
+    r"^[^#]*?\b(?:transmit_(raw|pronto)|(?:transmit_)?rc_switch_(raw|type_[a-d])|"
+    r"rf_bridge\.send_(code|raw)|(?:transmit_|^)(nexa)) *:"
 )
 _NEXT = re.compile(r"\btransmit_\w+ *:|^- *platform *:|^turn_o(?:n|ff)_action *:")
 _NAME = re.compile(r"(?:- *)?name *: *(.+)")
@@ -46,22 +38,15 @@ class _Action:
 
 
 def read(lines: Iterable[Line]) -> Iterator[Piece]:
-    """An action that cannot be read is noted and passed over, unless no other can be."""
-    problems, any_good = [], False
-    for action in _actions(lines):
-        try:
-            pieces = _pieces(action)
-        except BadInput as error:
-            problems.append(error)
-            continue
-        any_good = True
-        for piece in pieces:
-            yield (
-                replace(piece, name=action.name) if isinstance(piece, Stored | Reported) else piece
-            )
-    if problems and not any_good:
-        raise problems[0]
-    yield from (Note(msg("left out {problem}", problem=error.message)) for error in problems)
+    return skipping_damage(map(_outcome, _actions(lines)))
+
+
+def _outcome(action: _Action) -> Outcome:
+    try:
+        pieces = _pieces(action)
+    except BadInput as error:
+        return error
+    return [replace(p, name=action.name) if isinstance(p, Stored | Reported) else p for p in pieces]
 
 
 def _actions(lines: Iterable[Line]) -> Iterator[_Action]:
@@ -88,7 +73,7 @@ def _actions(lines: Iterable[Line]) -> Iterator[_Action]:
 
 
 def _pieces(action: _Action) -> list[Piece]:
-    timings, rc_switch, bridge = action.mark.groups()
+    timings, rc_switch, bridge, nexa = action.mark.groups()
     if timings == "raw":
         return [_raw(action.lines)]
     if bridge == "raw":
@@ -98,8 +83,8 @@ def _pieces(action: _Action) -> list[Piece]:
         if timings:
             return pronto.stored(text)
         given = values(text)
-        if rc_switch:
-            return esphome_codes.configured(rc_switch, given)
+        if rc_switch or nexa:
+            return esphome_codes.configured(rc_switch or nexa, given)
         return sonoff.frame(*(number(given.get(key, "")) for key in sonoff.KEYS))
     except BadInput as error:
         raise action.lines[0].error(error.message) from None

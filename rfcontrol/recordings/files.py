@@ -28,12 +28,6 @@ _CHUNK = 1 << 16
 _TOO_BIG = msg("it is larger than 100 MB, the limit for a recording; split it")
 _PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"\xfd7zXZ", b"7z\xbc\xaf")
 
-# Bytes that are not UTF-8 come from Windows: its µ, dashes and hard spaces.
-codecs.register_error(
-    "rfcontrol.cp1252",
-    lambda error: _as_cp1252(cast(UnicodeDecodeError, error)),
-)
-
 
 def decode_file(path: str | Path, min_frames: int = 2) -> Iterator[Press | Reading]:
     """The finished presses and the readings in a recording, or in standard input for `-`."""
@@ -130,8 +124,13 @@ def _is_quiet_samples(start: bytes) -> bool:
     return start.count(127) > len(start) / 50
 
 
-def _as_cp1252(error: UnicodeDecodeError) -> tuple[str, int]:
+def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
+    """Bytes that are not UTF-8 come from Windows: its µ, dashes and hard spaces."""
+    assert isinstance(error, UnicodeDecodeError)
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("rfcontrol.cp1252", _as_cp1252)
 
 
 class RecordingWriter:

@@ -2,43 +2,29 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from rfcontrol.recordings.text import FormatError, Line
-from rfcontrol.signals import Code, frame_pulses
+from rfcontrol.signals import Code, Timings, frame_pulses
 
-
-class _Shape(NamedTuple):
-    """A 1 is long then short and a 0 short then long; `long` and `gap` count short pulses."""
-
-    short: int
-    long: int
-    gap: int
-    #: A start pulse, then each bit low first. Otherwise each bit high first, then a stop pulse.
-    low_first: bool
-    #: The start pulse, in short pulses.
-    start: int = 1
-
-
-_SHAPES = {
-    "Princeton": _Shape(400, 3, 30, low_first=False),
-    "SMC5326": _Shape(300, 3, 25, low_first=False),
-    "CAME": _Shape(320, 2, 36, low_first=True),
-    "Nice FLO": _Shape(700, 2, 36, low_first=True),
-    "Holtek": _Shape(430, 2, 36, low_first=True),
-    "Holtek_HT12X": _Shape(320, 2, 36, low_first=True),
-    "GateTX": _Shape(350, 2, 49, low_first=True, start=2),
+#: Flipper's name -> the short pulse in µs, and the protocol.
+_PROTOCOLS: dict[str, tuple[int, Timings | str]] = {
+    "Princeton": (400, Timings((1, 30), (1, 3), (3, 1))),
+    "SMC5326": (300, Timings((1, 25), (1, 3), (3, 1))),
+    "CAME": (320, "holtek"),
+    "Nice FLO": (700, "holtek"),
+    "Holtek": (430, "holtek"),
+    "Holtek_HT12X": (320, "holtek"),
+    "GateTX": (350, Timings((49, 2), (1, 2), (2, 1), inverted=True)),
+    "Intertechno_V3": (275, "nexa"),
 }
-#: Nexa's protocol, which has a shape of its own.
-_INTERTECHNO, _INTERTECHNO_PULSE = "Intertechno_V3", 275
 _ROLLING = re.compile(
     "keeloq|star line|flor|security\\+|somfy|atomo|faac|alutech|kinggates|scher|kia|at-4n"
 )
 
 
 def frame(protocol: str, fields: Mapping[str, Line]) -> list[int]:
-    shape = next((s for name, s in _SHAPES.items() if name.lower() == protocol.lower()), None)
-    if shape is None and protocol.lower() != _INTERTECHNO.lower():
+    known = next((p for name, p in _PROTOCOLS.items() if name.lower() == protocol.lower()), None)
+    if known is None:
         if _ROLLING.search(protocol.lower()):
             raise FormatError(
                 "{protocol!r} is a rolling code, which cannot be replayed", protocol=protocol[:40]
@@ -47,23 +33,16 @@ def frame(protocol: str, fields: Mapping[str, Line]) -> list[int]:
             "a Key file holds no timings, and those of {protocol!r} are not known here (only "
             "{options}); record the remote with Read RAW instead",
             protocol=protocol[:40],
-            options=", ".join([*_SHAPES, _INTERTECHNO]),
+            options=", ".join(_PROTOCOLS),
         )
     length, key = number(fields, "Bit"), _field(fields, "Key")
     data = hex_bytes(key)
     code = int.from_bytes(data)
     if len(data) != 8 or length > 64 or code >> length:
         raise key.error("Key must be 8 bytes that hold a code of {length} bits", length=length)
-    if shape is None:
-        return frame_pulses(Code(code, "nexa", _INTERTECHNO_PULSE, length))
-    short = number(fields, "TE") if "te" in fields else shape.short
-    gap = short * (number(fields, "Guard_time") if "guard_time" in fields else shape.gap)
-    long, sign = short * shape.long, -1 if shape.low_first else 1
-    pulses: list[int] = []
-    for bit in f"{code:0{length}b}":
-        first, second = (long, short) if bit == "1" else (short, long)
-        pulses += sign * first, -sign * second
-    return [shape.start * short, *pulses, -gap] if shape.low_first else [*pulses, short, -gap]
+    short = number(fields, "TE") if "te" in fields else known[0]
+    gap = number(fields, "Guard_time") if "guard_time" in fields else None
+    return frame_pulses(Code(code, known[1], short, length, gap))
 
 
 def number(fields: Mapping[str, Line], name: str) -> int:

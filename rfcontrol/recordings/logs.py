@@ -1,89 +1,116 @@
-"""What the readers of logs and configurations share: named values, and codes by their numbers."""
+"""Finds codes wherever they stand: alone, in a log, in JSON or in YAML."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import chain
 
-from rfcontrol.recordings.pieces import PULSE_GUESSED, Name, Piece, Reported
-from rfcontrol.recordings.text import FormatError, Line
-from rfcontrol.signals import Code, parse_signals
-from rfcontrol.signals.durations import alternating
-from rfcontrol.signals.numbering import Numbering
-from rfcontrol.signals.stored import with_gap, with_last_pulse
+from rfcontrol.core.errors import BadInput
+from rfcontrol.core.messages import msg
+from rfcontrol.recordings.pieces import Note, Piece, Reported, Stored
+from rfcontrol.recordings.text import MAX_LINE, Line, clock_seconds
+from rfcontrol.signals.broadlink import CutShort
 
-_VALUE = re.compile(r"""\b(\w{1,30})["']? *[:=] *("[^"]*"|'[^']*'|\[[^]]{0,40}]|[#\w]+)""")
+#: What one entry of a log gives, or why it cannot be read.
+Outcome = list[Piece] | BadInput
+
+_MAX_WRAPPED_LINES = 200
 _LONGEST_OBJECT = 4_000
+#: Characters from the start of a line.
+_TIME_WITHIN = 200
+_TITLE = re.compile(r"""(?:- *)?name *: *["']?([^"'#]{1,80}).*|(\w{1,80}):|- .*""")
+_STATE = re.compile(r"\b(?:command|payload)_(on|off) *:")
 
 
-def values(text: str) -> dict[str, str]:
-    """The first value of each key in JSON, YAML or `key=value`, with its quotes. Keys are lower."""
-    pairs = _VALUE.findall(text.replace('\\"', '"'))
-    return {key.lower(): value for key, value in reversed(pairs)}
+def in_json(entry: str, line: str) -> str | None:
+    """Puts each innermost JSON object on one line, however it was printed."""
+    is_open = entry.rfind("{") > entry.rfind("}") and len(entry) < _LONGEST_OBJECT
+    return f" {line}" if is_open and "{" not in line else None
 
 
-def flattened(lines: Iterable[Line]) -> Iterator[Line]:
-    """With each innermost JSON object on one line, however it was printed."""
-    opened = None
-    for line in lines:
-        if opened and "{" not in line.text and len(opened.text) < _LONGEST_OBJECT:
-            line = Line(opened.number, f"{opened.text} {line.text}")
-        elif opened:
-            yield opened
-        opened = line if line.text.rfind("{") > line.text.rfind("}") else None
-        if not opened:
-            yield line
-    if opened:
-        yield opened
+@dataclass(frozen=True)
+class Log:
+    """A format whose entries each give a code."""
+
+    #: The first pattern that a line has decides how the line is read.
+    parsers: Mapping[re.Pattern[str], Callable[[re.Match[str]], list[Piece]]]
+    #: Given an entry and the next line: what that adds to the entry, or None if it begins another.
+    more: Callable[[str, str], str | None] = lambda entry, line: None
+
+    def read(self, lines: Iterable[Line]) -> Iterator[Piece]:
+        return skipping_damage(self._outcomes(self._entries(lines)))
+
+    def _entries(self, lines: Iterable[Line]) -> Iterator[Line]:
+        entry = Line(0, "")
+        for line in lines:
+            more = self.more(entry.text, line.text)
+            if more is not None and len(entry.text) < MAX_LINE:
+                entry = Line(entry.number or line.number, entry.text + more)
+            elif line.text:
+                yield entry
+                entry = line
+        yield entry
+
+    def _outcomes(self, lines: Iterable[Line]) -> Iterator[Outcome]:
+        title, unfinished = "", None
+        for line in chain(lines, [Line(0, "")]):
+            pattern = self._pattern_in(line)
+            if unfinished:
+                (start, error), unfinished = unfinished, None
+                if pattern or not _may_go_on(start, line):
+                    yield error
+                else:
+                    line = Line(start.number, start.text + line.text)
+                    pattern = self._pattern_in(line)
+            if found := _TITLE.fullmatch(line.text):
+                title = (found[1] or found[2] or "").strip()
+            if pattern is None:
+                continue
+            for match in pattern.finditer(line.text):
+                try:
+                    yield [_in_context(p, match, title) for p in self.parsers[pattern](match)]
+                except BadInput as problem:
+                    error = line.error(problem.message)
+                    if isinstance(problem, CutShort) and len(line.text) - match.end() < 3:
+                        unfinished = Line(line.number, line.text[match.start() :]), error
+                    else:
+                        yield error
+
+    def _pattern_in(self, line: Line) -> re.Pattern[str] | None:
+        return next((pattern for pattern in self.parsers if pattern.search(line.text)), None)
 
 
-def number(text: str, base: int = 10) -> int:
-    """Hex after 0x or #, whatever the base."""
-    digits = text.strip("\"' ").lower()
-    if digits.startswith(("0x", "#")):
-        digits, base = digits.removeprefix("0x").removeprefix("#"), 16
-    try:
-        return abs(int(digits if len(digits) <= 80 else "", base))
-    except ValueError:
-        raise FormatError("{text!r} is not a number", text=text[:30]) from None
+def _may_go_on(start: Line, line: Line) -> bool:
+    return 0 <= line.number - start.number < _MAX_WRAPPED_LINES and len(start.text) <= MAX_LINE
 
 
-def numbered(
-    numbering: Numbering,
-    code: int,
-    *,
-    length: int | str | None = None,
-    protocol: str | None = None,
-    pulselength: str | None = None,
-    pulses: Sequence[int] = (),
-    name: Name = (),
-) -> list[Piece]:
-    """A code under another tool's protocol number."""
-    if (their_number := number(protocol or "1") or 1) not in numbering:
-        raise FormatError(
-            "the timings of its protocol {protocol} are not known here: learn from the remote "
-            "itself, or from raw timings",
-            protocol=str(their_number)[:20],
-        )
-    if length is None and code >> 24:
-        length = max(32, code.bit_length())
-    micros = number(pulselength or "0")
-    (signal,) = parse_signals(
-        {"code": code},
-        protocol=numbering[their_number],
-        pulselength=micros or None,
-        length=number(length) if isinstance(length, str) else length,
-    )
-    assert isinstance(signal, Code)
-    return [*([] if micros or pulses else [PULSE_GUESSED]), Reported(signal, pulses, name=name)]
+def _in_context(piece: Piece, match: re.Match[str], title: str) -> Piece:
+    """With the time of its line in a log, or the name of its switch in Home Assistant."""
+    if isinstance(piece, Reported):
+        piece = replace(piece, time=clock_seconds(match.string[:_TIME_WITHIN]))
+    states = _STATE.findall(match.string, max(0, match.start() - 200), match.end())
+    if states and isinstance(piece, Stored | Reported):
+        piece = replace(piece, name=(title, states[-1]) if title else (states[-1],))
+    return piece
 
 
-def gap_first(text: str) -> list[int]:
-    """A frame from rc-switch's raw timings, which start with the gap and have no signs."""
-    pulses = alternating(map(int, re.findall("[0-9]{1,9}", text)), -1)
-    return with_last_pulse(pulses) or with_gap(pulses)
+def skipping_damage(outcomes: Iterable[Outcome]) -> Iterator[Piece]:
+    """A damaged entry is noted and passed over, unless no other can be read."""
+    first_error, any_good = None, False
+    for outcome in outcomes:
+        if isinstance(outcome, BadInput):
+            if any_good or first_error:
+                yield _left_out(outcome)
+            else:
+                first_error = outcome
+        elif outcome:
+            if first_error and not any_good:
+                yield _left_out(first_error)
+            any_good = True
+            yield from outcome
+    if first_error and not any_good:
+        raise first_error
 
 
-def looked_up(lengths: Mapping[str, int], digits: str) -> list[int]:
-    """Durations that are given as a table, and a digit for each pulse."""
-    if missing := set(digits) - set(lengths):
-        raise FormatError("it names the duration {digit}, which it lacks", digit=min(missing))
-    return [lengths[digit] for digit in digits]
+def _left_out(error: BadInput) -> Note:
+    return Note(msg("left out {problem}", problem=error.message))

@@ -1,36 +1,55 @@
-"""OpenMQTTGateway's RF module. Its oldest versions publish the bare number.
+"""OpenMQTTGateway's RF and RF2 modules.
 
-home/gateway/433toMQTT {"value":1315156,"protocol":1,"length":24,"delay":317,"raw":"9830,320,950,"}
+home/gateway/433toMQTT {"value":1315156,"protocol":1,"length":24,"delay":317,"raw":"9830,320,"}
+home/gateway/433toMQTT 1315156
+home/gateway/433toMQTT/delay 317          with simplePublishing, each key has its own topic
+home/gateway/RF2toMQTT {"unit":0,"groupBit":0,"period":273,"address":8233228,"switchType":0}
 """
 
 import re
-from collections.abc import Iterable, Iterator
 
-from rfcontrol.recordings.logs import flattened, gap_first, number, numbered, values
-from rfcontrol.recordings.packets import read_packets
-from rfcontrol.recordings.pieces import Piece
-from rfcontrol.recordings.text import Line
+from rfcontrol.recordings import sockets
+from rfcontrol.recordings.codes import number, numbered, renamed, values
+from rfcontrol.recordings.logs import Log, in_json
+from rfcontrol.recordings.pieces import Piece, Reported
 from rfcontrol.signals.numbering import TASMOTA
 
 _TOPIC = re.compile("433toMQTT|MQTTto433")
-MARK = re.compile(rf"{_TOPIC.pattern}|\bdelay\\?[\"'] *:|\bvalue\\?[\"']? *:.{{0,200}}\bprotocol")
-_REPORT = re.compile(rf"\{{[^{{}}]*}}|(?:{_TOPIC.pattern}) +(?:-m +)?(?P<value>[0-9]+)$")
+MARK = re.compile(
+    rf"{_TOPIC.pattern}|SRFB|switchType|\bdelay\\?[\"'] *:|\bvalue\\?[\"']? *:.{{0,200}}\bprotocol"
+)
+_BARE = re.compile(
+    rf"(?:{_TOPIC.pattern}|SRFBtoMQTT|MQTTtoSRFB)(?:/[0-9]+|/value)?[\"']? +(?:-m +)?[\"']?"
+    r"([0-9]+)[\"']?((?: \w+=[0-9]+)*)$"
+)
+_OWN_TOPIC = re.compile(r"433toMQTT(?:/[0-9]+)?/(protocol|length|delay) +([0-9]+)$")
 
 
-def read(lines: Iterable[Line]) -> Iterator[Piece]:
-    return read_packets(flattened(lines), _REPORT, _parse)
+def _more(entry: str, line: str) -> str | None:
+    key = _OWN_TOPIC.search(line)
+    return f" {key[1]}={key[2]}" if key and _BARE.search(entry) else in_json(entry, line)
 
 
-def _parse(match: re.Match[str]) -> list[Piece]:
-    given = {"value": match["value"]} if match["value"] else values(match[0])
-    is_radio = given.keys() & {"delay", "length"} or _TOPIC.search(match.string, 0, 300)
+def _bare(match: re.Match[str]) -> list[Piece]:
+    return numbered(TASMOTA, number(match[1]), renamed(values(match[2]), pulselength="delay"))
+
+
+def _object(match: re.Match[str]) -> list[Piece]:
+    given = values(match[0])
+    if {"address", "unit"} <= given.keys() and given.get("switchtype") in ("0", "1"):
+        code = sockets.self_learning(
+            number(given["address"]),
+            number(given["unit"]),
+            given["switchtype"] == "1",
+            to_all=given.get("groupbit") == "1",
+            micros=number(given.get("period", "272")),
+        )
+        return [Reported(code)]
+    start = match.string[:300]
+    is_radio = given.keys() & {"delay", "length"} or _TOPIC.search(start) or "payload_" in start
     if "value" not in given or not is_radio:
         return []
-    return numbered(
-        TASMOTA,
-        number(given["value"]),
-        length=given.get("length"),
-        protocol=given.get("protocol"),
-        pulselength=given.get("delay"),
-        pulses=gap_first(given.get("raw", "")),
-    )
+    return numbered(TASMOTA, number(given["value"]), renamed(given, pulselength="delay"))
+
+
+read = Log({_BARE: _bare, re.compile(r"\{[^{}]*}"): _object}, _more).read

@@ -30,10 +30,7 @@ class Stored:
 
 @dataclass(frozen=True, slots=True)
 class Reported:
-    """A frame that another receiver has accepted. Several alike in a row are one press.
-
-    With both `code` and `pulses`, the pulses count if they hold that code.
-    """
+    """A frame that another receiver has accepted. Several alike in a row are one press."""
 
     code: Code | None = None
     pulses: Sequence[int] = ()

@@ -5,13 +5,11 @@ debug [pimatic-homeduino]: data: "RF receive 305 910 9592 0 0 0 0 0 0110100101..
 """
 
 import re
-from collections.abc import Iterable, Iterator
 
-from rfcontrol.recordings.logs import looked_up
-from rfcontrol.recordings.packets import read_packets
+from rfcontrol.recordings.codes import looked_up
+from rfcontrol.recordings.logs import Log
 from rfcontrol.recordings.pieces import Piece, Reported
-from rfcontrol.recordings.text import Line
-from rfcontrol.signals.durations import alternating, gap_balance
+from rfcontrol.signals.durations import alternating, with_low_gaps
 from rfcontrol.signals.stored import with_gap
 
 MARK = re.compile(
@@ -21,14 +19,11 @@ MARK = re.compile(
 )
 
 
-def read(lines: Iterable[Line]) -> Iterator[Piece]:
-    return read_packets(lines, MARK, _parse)
-
-
 def _parse(match: re.Match[str]) -> list[Piece]:
     listed = re.findall("[0-9]+", match["listed"] or match["eight"])
     lengths = {str(digit): int(length) for digit, length in enumerate(listed) if int(length)}
-    pulses = alternating(looked_up(lengths, match["digits"]))
-    if gap_balance(pulses) > 0:
-        pulses = [-pulse for pulse in pulses]
+    pulses = with_low_gaps(alternating(looked_up(lengths, match["digits"])))
     return [Reported(pulses=with_gap(pulses))]
+
+
+read = Log({MARK: _parse}).read

@@ -8,8 +8,8 @@ from rfcontrol.core.errors import BadInput
 from rfcontrol.recordings.other_sensors import DecoderWithRtl433
 from rfcontrol.recordings.pieces import PAUSE, Name, Note, Piece, Reported, Stored
 from rfcontrol.recordings.text import pause_between
-from rfcontrol.signals import Decoder, base_pulse, frame_pulses, same_signal, with_pulselength
-from rfcontrol.signals.model import Code, Press, Reading, Signal
+from rfcontrol.signals import Decoder, base_pulse, frame_pulses, same_signal
+from rfcontrol.signals.model import Press, Reading, Signal
 from rfcontrol.signals.stored import decode_stored
 from rfcontrol.system.rtl_433 import Rtl433Decoder
 
@@ -154,19 +154,9 @@ class _Run:
 
 
 def _heard_in(report: Reported) -> list[Signal | Reading]:
-    heard = [e.signal if isinstance(e, Press) else e for e in decode_stored(report.pulses)]
-    if (code := report.code) is None:
-        return heard
-    # rc-switch works its protocol and pulse length out from the gap alone, and is often wrong.
-    for measured in heard:
-        if isinstance(measured, Code) and _bits(measured) == _bits(code):
-            is_close = abs(measured.pulselength / code.pulselength - 1) < 0.02
-            return [with_pulselength(measured, code.pulselength) if is_close else measured]
-    return [code]
-
-
-def _bits(code: Code) -> str:
-    return f"{code.code:0{code.length}b}"
+    if report.code:
+        return [report.code]
+    return [e.signal if isinstance(e, Press) else e for e in decode_stored(report.pulses)]
 
 
 def _listed(press: Press, stored: Stored) -> Listed:

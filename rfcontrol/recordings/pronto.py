@@ -7,14 +7,13 @@ many are repeated; and the pairs, each a high and a low in ticks.
 """
 
 import re
-from collections.abc import Iterable, Iterator
 
 from rfcontrol.core.messages import msg
-from rfcontrol.recordings.dumps import Dump, play_dumps
-from rfcontrol.recordings.packets import read_packets
+from rfcontrol.recordings.dumps import Dump
+from rfcontrol.recordings.logs import Log
 from rfcontrol.recordings.pieces import Note, Piece, Stored
-from rfcontrol.recordings.text import MAX_LINE, FormatError, Line
-from rfcontrol.signals.durations import alternating, gap_balance
+from rfcontrol.recordings.text import FormatError
+from rfcontrol.signals.durations import alternating, with_low_gaps
 
 MARK = re.compile(r"\b0[01]00 00[0-9A-F]{2} 0[0-9A-F]{3} 0[0-9A-F]{3}(?: +[0-9A-F]{4}\b)+", re.I)
 _MORE = re.compile(r"(?:^|]:)\s*((?:[0-9A-F]{4}\b\s*)+)[\"']?$", re.IGNORECASE)
@@ -23,30 +22,16 @@ _TICK = 0.241246
 _INFRARED = Note(msg("a Pronto code does not say whether it is radio: most are infrared"))
 
 
-def read(lines: Iterable[Line]) -> Iterator[Piece]:
-    return play_dumps(read_packets(_unwrapped(lines), MARK, _parse))
-
-
-def _unwrapped(lines: Iterable[Line]) -> Iterator[Line]:
-    code = Line(0, "")
-    for line in lines:
-        more = None if MARK.search(line.text) else _MORE.search(line.text)
-        if more and len(code.text) < MAX_LINE:
-            code = Line(code.number, f"{code.text} {more[1]}")
-        elif line.text:
-            yield code
-            code = line
-    yield code
+def _more(entry: str, line: str) -> str | None:
+    more = None if MARK.search(line) else _MORE.search(line)
+    return f" {more[1]}" if more else None
 
 
 def _parse(match: re.Match[str]) -> list[Piece]:
     if _LOGGED not in match.string and "Received Pronto" not in match.string:
         return [_INFRARED, *stored(match[0])]
     # The last duration is ESPHome's `idle` setting, not the real gap.
-    pulses = _pulses(match[0])[:-1]
-    if gap_balance(pulses) > 0:
-        pulses = [-pulse for pulse in pulses]
-    return [Dump(pulses=pulses)]
+    return [Dump(pulses=with_low_gaps(_pulses(match[0])[:-1]))]
 
 
 def stored(text: str) -> list[Piece]:
@@ -66,3 +51,6 @@ def _pulses(code: str) -> list[int]:
         )
     part = ticks[2 * once : 2 * (once + repeated)] if repeated > once / 4 else ticks[: 2 * once]
     return alternating(round(count * tick * _TICK) for count in part)
+
+
+read = Log({MARK: _parse}, _more).read

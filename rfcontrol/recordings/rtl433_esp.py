@@ -4,19 +4,13 @@ rtl_433_ESP(6): RAW (275327): +808-865+823-870(-106)+211-520
 """
 
 import re
-from collections.abc import Iterable, Iterator
 
-from rfcontrol.recordings.dumps import Dump, play_dumps
-from rfcontrol.recordings.packets import read_packets
+from rfcontrol.recordings.dumps import Dump
+from rfcontrol.recordings.logs import Log
 from rfcontrol.recordings.pieces import Piece
-from rfcontrol.recordings.text import Line
 
 MARK = re.compile(r"(?:\+[0-9]{1,8}-[0-9]{1,8}(?:\(-?[0-9]{1,3}\))?){8,}(?:\+[0-9]{1,8})?")
 _STRENGTH = re.compile(r"\([^)]*\)")
-
-
-def read(lines: Iterable[Line]) -> Iterator[Piece]:
-    return play_dumps(read_packets(lines, MARK, _parse))
 
 
 def _parse(match: re.Match[str]) -> list[Piece]:
@@ -24,3 +18,6 @@ def _parse(match: re.Match[str]) -> list[Piece]:
     # The last low ends where the recording does, so it is a gap only if it is long.
     is_cut = pulses[-1] < 0 and -pulses[-1] < 2 * max(pulses)
     return [Dump(pulses=pulses[:-1] if is_cut else pulses)]
+
+
+read = Log({MARK: _parse}).read

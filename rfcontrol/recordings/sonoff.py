@@ -4,22 +4,27 @@
     Backlog RfSync 7560; RfLow 250; RfHigh 710; RfCode #5D375C
     Received RFBridge Code: sync=0x1D88 low=0x00FA high=0x02C6 code=0x5D375C
     {"value":"6109020","delay":"7560","val_Thigh":"710","val_Tlow":"250"}
+    AA A4 1D88 00FA 02C6 5D375C 55       the radio chip's own message, as RfRaw shows it
 
 Low is the short pulse, High the long one, and Sync the gap.
 """
 
 import re
-from collections.abc import Iterable, Iterator
 
-from rfcontrol.recordings.logs import flattened, number, numbered, values
-from rfcontrol.recordings.packets import read_packets
+from rfcontrol.recordings.codes import number, numbered, values
+from rfcontrol.recordings.logs import Log, in_json
 from rfcontrol.recordings.pieces import Piece, Reported
-from rfcontrol.recordings.text import FormatError, Line
+from rfcontrol.recordings.text import FormatError
 from rfcontrol.signals import Code, Timings, frame_pulses
 from rfcontrol.signals.numbering import TASMOTA
 
 KEYS = ("sync", "low", "high", "code")
-MARK = re.compile(r"\bSync\\?[\"']? *:|\bRfCode +#?\w|RFBridge Code:|val_Thigh", re.IGNORECASE)
+_WORD = " ?([0-9A-F]{2} ?[0-9A-F]{2})"
+_MESSAGE = re.compile(rf"\bAA ?A[345]{_WORD * 3}((?: ?[0-9A-F]{{2}}){{3}}) ?55\b", re.IGNORECASE)
+MARK = re.compile(
+    rf"\bSync\\?[\"']? *:|\bRfCode +#?\w|RFBridge Code:|val_Thigh|{_MESSAGE.pattern}", re.IGNORECASE
+)
+_SETTING = re.compile(r"Rf(?:Sync|Low|High) +#?\w+$", re.IGNORECASE)
 _REPORT = re.compile(
     r"\{[^{}]*}|(?<=RFBridge Code:).*|(?:\bRf(?:Sync|Low|High|Code) +#?\w+[; ]*)+", re.IGNORECASE
 )
@@ -27,8 +32,14 @@ _OPENMQTTGATEWAY_KEYS = ("delay", "val_tlow", "val_thigh", "value")
 _BITS = 24
 
 
-def read(lines: Iterable[Line]) -> Iterator[Piece]:
-    return read_packets(flattened(lines), _REPORT, _parse)
+def _more(entry: str, line: str) -> str | None:
+    """The commands may be given one by one."""
+    is_command = _SETTING.search(entry[-30:]) and line.lower().startswith("rf")
+    return f"; {line}" if is_command else in_json(entry, line)
+
+
+def _message(match: re.Match[str]) -> list[Piece]:
+    return frame(*(int(digits.replace(" ", ""), 16) for digits in match.groups()))
 
 
 def _parse(match: re.Match[str]) -> list[Piece]:
@@ -40,7 +51,7 @@ def _parse(match: re.Match[str]) -> list[Piece]:
         if all(key in given for key in keys):
             return frame(*(number(given[key]) for key in keys))
     if match[0].lower().startswith("rf") and "code" in given:
-        return numbered(TASMOTA, number(given["code"]), length=_BITS)
+        return numbered(TASMOTA, number(given["code"]), {"length": str(_BITS)})
     return []
 
 
@@ -49,3 +60,6 @@ def frame(sync: int, low: int, high: int, code: int) -> list[Piece]:
         raise FormatError("its sync, low and high are not those of a remote")
     timings = Timings((low, sync), (low, high), (high, low))
     return [Reported(pulses=frame_pulses(Code(code, timings, 1, _BITS)))]
+
+
+read = Log({_MESSAGE: _message, _REPORT: _parse}, _more).read

@@ -6,7 +6,7 @@ A bare decimal number counts only where it stands alone, as several would be dur
 import re
 from collections.abc import Iterable, Iterator
 
-from rfcontrol.recordings.packets import read_packets
+from rfcontrol.recordings.logs import Log
 from rfcontrol.recordings.pieces import PULSE_GUESSED, Piece, Reported, Stored
 from rfcontrol.recordings.text import Line, take
 from rfcontrol.signals import DEFAULT_REPEATS, Raw, parse_signals
@@ -22,7 +22,7 @@ MARK = re.compile(rf"^{_KEY}(?P<signal>{_SPELLING}|[1-9][0-9]{{3,19}})[\"'`]?$",
 
 def read(lines: Iterable[Line]) -> Iterator[Piece]:
     written = [line for line in take(iter(lines), 1_000_000) if line.text]
-    return read_packets(written, MARK if len(written) == 1 else _AMONG_OTHERS, _parse)
+    return Log({MARK if len(written) == 1 else _AMONG_OTHERS: _parse}).read(written)
 
 
 def _parse(match: re.Match[str]) -> list[Piece]:

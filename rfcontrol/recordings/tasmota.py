@@ -9,13 +9,13 @@ for a high, older firmware lets highs and lows take turns. F pads the last byte.
 
 import re
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
-from rfcontrol.recordings.packets import read_packets
+from rfcontrol.recordings.logs import Log
 from rfcontrol.recordings.pieces import Piece, Stored
-from rfcontrol.recordings.text import FormatError, Line
+from rfcontrol.recordings.text import FormatError
 from rfcontrol.signals.broadlink import CutShort
-from rfcontrol.signals.durations import alternating, buckets, gap_balance
+from rfcontrol.signals.durations import alternating, buckets, with_low_gaps
 
 _START = "AA ?B[01]"
 # It runs up to the next code. Three bytes alone, such as AA B1 55, are a command to the bridge.
@@ -26,10 +26,6 @@ MARK = re.compile(
 _END, _HIGH, _PADDING = 0x55, 8, 0xF
 _MAX_BUCKETS = 7
 _BRIDGE_BUFFER = 112
-
-
-def read(lines: Iterable[Line]) -> Iterator[Piece]:
-    return read_packets(lines, MARK, _parse)
 
 
 def _parse(match: re.Match[str]) -> list[Piece]:
@@ -53,11 +49,12 @@ def _parse(match: re.Match[str]) -> list[Piece]:
         )
     if any(half >= _HIGH for half in halves):
         pulses = [lengths[half - _HIGH] if half >= _HIGH else -lengths[half] for half in halves]
-    else:
-        pulses = alternating(lengths[half] for half in halves)
-        if gap_balance(pulses) > 0:  # converters move the gap to the front
-            pulses = [-pulse for pulse in pulses]
+    else:  # converters move the gap to the front
+        pulses = with_low_gaps(alternating(lengths[half] for half in halves))
     return [Stored(pulses, repeats)]
+
+
+read = Log({MARK: _parse}).read
 
 
 def write(frame: Sequence[int], repeats: int) -> str:

@@ -27,6 +27,11 @@ def gap_balance(durations: Iterable[int]) -> int:
     return sum(max(-cap, min(cap, d)) for d in durations if abs(d) >= SHORTEST_GAP)
 
 
+def with_low_gaps(durations: list[int]) -> list[int]:
+    """With every sign turned, if the gaps were highs."""
+    return [-duration for duration in durations] if gap_balance(durations) > 0 else durations
+
+
 def high_first(frame: Iterable[int]) -> list[int]:
     """A repeating frame, turned so that it starts with carrier and ends with silence."""
     pulses = merged(frame)

@@ -1,8 +1,15 @@
-"""Other tools' protocol numbers. They all agree on 1 to 5 only."""
+"""Other tools' protocol numbers. They all agree on 1 to 5 only, and often name the wrong one."""
 
+import re
 from collections.abc import Mapping
+from statistics import median
 
-from rfcontrol.signals.model import Timings
+from rfcontrol.signals.encoder import frame_pulses
+from rfcontrol.signals.model import Code, Timings
+from rfcontrol.signals.protocols import read_period
+
+#: Those tools make shorter codes out of noise.
+FEWEST_BITS = 8
 
 #: The tool's number -> our protocol.
 Numbering = Mapping[int, int | str | Timings]
@@ -41,3 +48,24 @@ TASMOTA: Numbering = {
     33: Timings((14, 4), (1, 2), (2, 1)),
     34: Timings((1, 28), (1, 3), (3, 1)),
 }
+
+
+def measured(guess: Code, raw: object) -> Code:
+    """The code as its raw timings show it. rc-switch works the rest out from the gap alone.
+
+    They begin with the gap, and lack the frame's last one or two pulses.
+    """
+    numbers = re.findall("[0-9]{1,7}", raw[:2000]) if isinstance(raw, str) else []
+    gap, *body = [int(number) for number in numbers] or [0]
+    expected = [abs(pulse) for pulse in frame_pulses(guess)[:-1]]
+    body = body[: len(expected)]
+    if len(body) < max(2, len(expected) - 2) or not gap or not all(body):
+        return guess
+    pace_is_right = abs(sum(body) / sum(expected[: len(body)]) - 1) < 0.12
+    known = list(zip(expected, body, strict=False))
+    for width in expected[len(body) :]:
+        alike = [heard for nominal, heard in known if nominal == width]
+        body.append(round(median(alike)) if alike else width if pace_is_right else min(body))
+    match = read_period([*body, gap])
+    same_bits = match and (match.code.code, match.code.length) == (guess.code, guess.length)
+    return match.code if match and same_bits else guess

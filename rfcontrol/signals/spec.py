@@ -54,6 +54,16 @@ def parse_signals(
     return tuple(signal for item in items for signal in _signals(item, defaults))
 
 
+def parse_code(
+    code: object, length: object, protocol: object = None, pulselength: object = None
+) -> Code:
+    (signal,) = parse_signals(
+        {"code": code}, protocol=protocol, pulselength=pulselength, length=length
+    )
+    assert isinstance(signal, Code)
+    return signal
+
+
 def _signals(item: object, defaults: Mapping[str, object]) -> tuple[Signal, ...]:
     if isinstance(item, str) and item.startswith("b64:"):
         return broadlink.unpack(item[:MAX_MESSAGE_BYTES]).signals()

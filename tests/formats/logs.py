@@ -71,6 +71,26 @@ TIMED = {
     "rtl_433_ESP": "rtl_433_ESP(6): RAW (120000): " + "".join(f"{p:+}" for p in FRAME * 3),
     "rtl_433_ESP with strengths": "RAW (40000): "
     + "".join(f"{p:+}" + "(-61)" * (p < 0) for p in FRAME),
+    "rpi-rf script": "rfdevice.tx_code(5393, 1, 320)",
+    "rpi-rf script with keywords": "rf.tx_code(5393, tx_pulselength=320)",
+    "rpi-rf in hex": "0x1511 [pulselength 320, protocol 1]",
+    "rc-switch on many lines": "**Decimal:** 5393 (24 Bit)\n**PulseLength:** 320 microseconds",
+    "rc-switch constants": "#define PULSE 320\nconst long lamp = 5393UL;\n"
+    'sw.setPulseLength(PULSE);\nserver.send(200, "text/plain", page);\nsw.send(lamp, 24);',
+    "rfoutlet": "/var/www/rfoutlet/codesend 5393 -l 320 -p 3",
+    "rfoutlet with options first": "codesend -p 0 -l 320 5393",
+    "rfoutlet's answer": "Sending Code: 5393. PIN: 0. Pulse Length: 320",
+    "Tasmota's debug log": "RFR: Data 0x1511 (5393), Bits 24, Protocol 1, Delay 320",
+    "Tasmota command with spaces": "rfsend 5393 24 1 10 320",
+    "OpenMQTTGateway's own timings": json.dumps(
+        GATEWAY | {"protocol": 5, "delay": 708, "raw": joined([WIDTHS[-1], *WIDTHS[:-3]], ",")}
+    ),
+    "OpenMQTTGateway's simple topics": "home/g/433toMQTT/5393 5393\n"
+    + "".join(f"home/g/433toMQTT/5393/{key} {GATEWAY[key]}\n" for key in list(GATEWAY)[1:]),
+    "bridge commands one by one": "RfSync 9920\nRfLow 320\nRfHigh 960\nRfCode #001511",
+    "bridge's radio chip": '{"RfRaw":{"Data":"AAA426C0014003C000151155"}}',
+    "ESPiLight": f"RAW RF signal (50): c:{DIGITS};p:320,960,9920@",
+    "ESPiLight command": f'{{"raw":"c:{DIGITS};p:320,960,9920;r:12@"}}',
     "as decode prints it": "{code: 5393, protocol: 1, pulselength: 320, length: 24}",
 }
 #: These leave the pulse length to be assumed.
@@ -82,8 +102,32 @@ UNTIMED = {
     "bridge without timings": 'RESULT = {"RfReceived":{"Data":"001511"}}',
     "old OpenMQTTGateway": "home/gateway/433toMQTT 5393",
     "RFLink": "20;02;EV1527;ID=000151;SWITCH=01;CMD=ON;",
+    "OpenMQTTGateway command": 'mosquitto_pub -t "home/g/commands/MQTTto433" -m 5393',
+    "payload in decimal": "command_topic: home/g/commands/MQTTto433\npayload_on: '5393'",
+    "payload in JSON": "topic: g/commands/MQTTto433\npayload_on: '{\"value\":5393}'",
+    "payload in hex": 'payload_on: "001511"',
+    "payload for RfCode": 'payload: "#001511"',
+    "template": "{% if value_json.RfReceived.Data == '001511' %}",
+    "Tasmota rule": "Rule1 ON RfReceived#Data=0x1511 DO Power1 2 ENDON",
     "decimal": "5393",
     "hex": "0x1511",
     "bits": BITS,
     "tri-state": "00000FFF0F0F",
+}
+_PILIGHT = {"message": {"id": 8233228, "unit": 3, "state": "on"}, "protocol": "arctech_switch"}
+#: These name the socket 8233228, unit 3, and switch it on.
+SELF_LEARNING = {
+    "ESPHome": "[D][remote.nexa:238]: Received NEXA: device=0x7DA10C group=0 state=1 channel=3 "
+    "level=9",
+    "ESPHome action": "- remote_transmitter.transmit_nexa:\n    device: 0x7DA10C\n    state: 1\n"
+    "    group: 0\n    channel: 3\n    level: 0",
+    "OpenMQTTGateway": 'g/RF2toMQTT {"unit":3,"groupBit":0,"period":273,"address":8233228,'
+    '"switchType":1}',
+    "pilight-receive": json.dumps(_PILIGHT | {"origin": "receiver", "repeats": 1}, indent="\t"),
+    "pilight under OpenMQTTGateway": f"home/g/PilighttoMQTT {json.dumps(_PILIGHT)}",
+    "pilight in Home Assistant": "on_code:\n  protocol: kaku_switch\n  id: 8233228\n  unit: 3\n"
+    "  'on': 1",
+    "RFLink in Home Assistant": "got event: {'id': 'newkaku_007da10c_4', 'command': 'on'}",
+    "pilight-send": "sudo pilight-send -p kaku_switch -i 8233228 -u 3 -t",
+    "ESPiLight": r"""rf.send("arctech_switch", "{\"id\":8233228,\"unit\":3,\"on\":1}");""",
 }

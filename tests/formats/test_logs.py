@@ -7,7 +7,17 @@ import pytest
 
 from rfcontrol.config import load_config
 from rfcontrol.signals import Code, SignalError, frame_pulses, parse_signals
-from tests.formats.logs import BITS, FRAME, GAP_FIRST, TASMOTA, TIMED, UNTIMED, WIDTHS
+from rfcontrol.signals.durations import merged
+from tests.formats.logs import (
+    BITS,
+    FRAME,
+    GAP_FIRST,
+    SELF_LEARNING,
+    TASMOTA,
+    TIMED,
+    UNTIMED,
+    WIDTHS,
+)
 from tests.support.recordings import codes, decoded, joined, princeton, refusal, run
 
 CASES = Path(__file__).parent / "cases"
@@ -99,6 +109,16 @@ def test_a_tool_named_in_a_title_leaves_plain_durations_alone():
         ("transmit_rc_switch_type_a: {group: '10000', device: '01000', state: on}", "0FFFFF0FFF0F"),
         ("transmit_rc_switch_type_b: {address: 2, channel: 4, state: off}", "F0FFFFF0FFF0"),
         ("transmit_rc_switch_type_c: {family: c, group: 4, device: 4, state: no}", "0F00FFFF0FF0"),
+        ("transmit_rc_switch_type_d: {group: b, device: 3, state: on}", "F1FFFF100010"),
+        ('sw.switchOn("10000", "01000");', "0FFFFF0FFF0F"),
+        ('sw.switchOff("10000", 2);', "0FFFFF0FFFF0"),
+        ("sw.switchOff(2, 4);", "F0FFFFF0FFF0"),
+        ("sw.switchOff('c', 4, 4);", "0F00FFFF0FF0"),
+        ("sw.switchOff('B', 3);", "F1FFFF100001"),
+        ("sudo ./send 10000 2 1", "0FFFFF0FFF0F"),
+        ("sending systemCode[10000] unitCode[2] command[0]", "0FFFFF0FFFF0"),
+        ("pilight-send -p elro_800_switch -s 1 -u 2 -t", "0FFFFF0FFF0F"),
+        ("pilight-send -p kaku_switch_old --id=15 --unit=2 --off", "0F00FFFF0FF0"),
     ],
 )
 def test_sockets_that_are_set_with_switches(line, digits):
@@ -108,6 +128,72 @@ def test_sockets_that_are_set_with_switches(line, digits):
 def test_rflink_counts_a_self_learning_sockets_units_from_one():
     (press,) = decoded("20;4D;NewKaku;ID=02594ff2;SWITCH=10;CMD=ON;")
     assert (press["id"], press["unit"], press["on"], press["group"]) == (0x2594FF2, 15, True, False)
+
+
+@pytest.mark.parametrize("text", SELF_LEARNING.values(), ids=SELF_LEARNING)
+def test_a_self_learning_socket_by_its_address(text):
+    (press,) = decoded(text)
+    assert (press["id"], press["unit"], press["on"], press["group"]) == (8233228, 3, True, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "devices:\n  newkaku_007da10c_4:\n    name: Porch",
+        '"porch": {\n"protocol": ["kaku_switch"],\n"id": [{\n"id": 8233228,\n"unit": 3\n}],\n'
+        '"state": "off"\n}',
+    ],
+    ids=["RFLink", "pilight"],
+)
+def test_a_configured_socket_gives_on_and_off(text):
+    assert [(e["id"], e["unit"], e["on"]) for e in decoded(text)] == [
+        (8233228, 3, True),
+        (8233228, 3, False),
+    ]
+
+
+def test_an_rpi_rf_switch_with_a_list_of_codes_keeps_its_settings():
+    text = "lamp:\n  protocol: 5\n  code_on:\n    - 7001\n    - 7002\n  code_off: 7003"
+    assert [(e["name"], e["code"], e["protocol"]) for e in decoded(text)] == [
+        ("lamp on", 7001, 5),
+        ("lamp on", 7002, 5),
+        ("lamp off", 7003, 5),
+    ]
+
+
+def test_esphome_dims_a_nexa():
+    (press,) = decoded(SELF_LEARNING["ESPHome"].replace("state=1", "state=2"))
+    assert (press["id"], press["unit"], press["level"]) == (8233228, 3, 9)
+
+
+@pytest.mark.parametrize(
+    ("context", "code"),
+    [
+        ("value_template: '{{ value_json.RfReceived.Data }}'", 0x123456),
+        ("command_topic: cmnd/bridge/rfcode", 123456),
+    ],
+)
+def test_six_digits_are_hex_or_decimal_as_their_entity_has_them(context, code):
+    assert codes(f'payload_on: "123456"\n{context}') == [code]
+
+
+def test_home_assistants_switches_name_their_codes():
+    text = (
+        "- name: Stove\n  command_on: codesend 7001\n  command_off: codesend 7002\n"
+        "- command_on: codesend 7003\n  name: Pump\n"
+    )
+    named = [(event["name"], event["code"]) for event in decoded(text)]
+    assert named == [("Stove on", 7001), ("Stove off", 7002), ("on", 7003)]
+
+
+def test_signalduinos_manchester_code():
+    halves = [-500, 500, 500, -500]  # a 1 and a 0
+    frame = merged(halves * 3 + halves[:2] * 10 + halves * 8)[1:-1]
+    heard = "MC;LL=-1000;LH=1000;SL=-500;SH=500;D=ABFFAAAA0;C=500;L=32;R=20;"
+    assert signal_in(heard).pulses[:-1] == tuple(frame)
+    assert "command CDC" in remarks(heard)
+    sent = "SC;R=6;SR;P0=2500;P1=-500;P2=-9000;D=01;SM;C=500;D=ABFFAAAA;SR;D=2;"
+    assert signal_in(sent).pulses == (2500, -1000, *frame, -9500)
 
 
 def key_file(protocol, length, code):
@@ -183,7 +269,12 @@ def test_parts_of_two_frames_are_not_taken_for_one():
     ("content", "reason"),
     [
         ("20;09;Eurodomest;ID=2ab03a;SWITCH=07;CMD=ON;", "10;RFDEBUG=ON;"),
-        ("MC;LL=-577;LH=610;SL=-358;SH=371;D=FB5AB5B6C;C=319;L=34;", "Manchester"),
+        ("MC;LL=-577;LH=610;SL=-358;SH=371;D=FB5AB5B6C;", "lacks its clock"),
+        ("sw.switchOn(5, 1);", "no socket of this kind"),
+        ("pilight-send -p quigg_gt7000 -i 5 -u 1 -t", "pilight-debug"),
+        ('payload_on: "123456"', "decimal or hex"),
+        ("Decimal: 7 (3Bit) Binary: 111 PulseLength: 37 microseconds Protocol: 0", "noise"),
+        ("Received 39 bits (x2): 31 a7 d6 80 2a", "not a"),
         ("MS;P0=240;P1=-725;D=0101017;CP=0;", "names the duration 7"),
         ("Received 5393 / 24bit Protocol: 77", "protocol 77 are not known"),
         (TIMED["Pronto"][:99], "cut short"),

@@ -9,8 +9,9 @@ import json
 
 from rfcontrol.radios.brokered import JsonObject
 from rfcontrol.radios.gateway.firmware import Command, Firmware
-from rfcontrol.radios.gateway.rc_switch import from_numbered, measured, to_numbered
+from rfcontrol.radios.gateway.rc_switch import from_numbered, to_numbered
 from rfcontrol.signals import Code, Signal, Transmission
+from rfcontrol.signals.numbering import measured
 
 _KEYS = ("value", "length", "protocol", "delay")
 

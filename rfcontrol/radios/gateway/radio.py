@@ -18,6 +18,7 @@ from rfcontrol.signals import (
     frame_pulses,
     same_signal,
 )
+from rfcontrol.signals.numbering import FEWEST_BITS
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +32,6 @@ _NETWORK_SECONDS = 0.05
 _ACKNOWLEDGE_SECONDS = 2.0
 _SEEN_WITHIN_SECONDS = 10.0
 _MAX_COMPLAINTS = 10
-#: rc-switch makes shorter codes out of noise.
-_FEWEST_BITS = 8
 
 
 class GatewayRadio(BrokeredRadio):
@@ -130,7 +129,7 @@ class GatewayRadio(BrokeredRadio):
         except SignalError as error:
             self._complain(f"a report is ignored: {error}")
             return
-        if code and code.length >= _FEWEST_BITS:
+        if code and code.length >= FEWEST_BITS:
             self._hear(code)
 
     def _complain(self, reason: str) -> None:

@@ -3,15 +3,13 @@
 Its protocol numbers differ from ours, so a signal is matched to a number by its pulses.
 """
 
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass
-from statistics import median
 
 from rfcontrol.radios.gateway.firmware import TOLERANCE, Unsendable, mismatch
-from rfcontrol.signals import Code, Signal, SignalError, Timings, frame_pulses, parse_signals
+from rfcontrol.signals import Code, Signal, SignalError, Timings, frame_pulses
 from rfcontrol.signals.numbering import TASMOTA
-from rfcontrol.signals.protocols import find_protocol, read_period
+from rfcontrol.signals.protocols import find_protocol
+from rfcontrol.signals.spec import parse_code
 
 #: To a code of 64 bits it adds two more.
 _MAX_BITS = 63
@@ -34,35 +32,7 @@ def from_numbered(value: object, bits: object, protocol: object, pulse: object) 
         raise SignalError(
             "its protocol {protocol} is not one that rfcontrol knows", protocol=str(protocol)[:20]
         )
-    spec = {"code": value, "length": bits, "protocol": TASMOTA[protocol], "pulselength": pulse}
-    return parse_code(spec)
-
-
-def measured(guess: Code, raw: object) -> Code:
-    """The code as its raw timings show it. rc-switch works the rest out from the gap alone.
-
-    They begin with the gap, and lack the frame's last one or two pulses.
-    """
-    numbers = re.findall("[0-9]{1,7}", raw[:2000]) if isinstance(raw, str) else []
-    gap, *body = [int(number) for number in numbers] or [0]
-    expected = [abs(pulse) for pulse in frame_pulses(guess)[:-1]]
-    body = body[: len(expected)]
-    if len(body) < max(2, len(expected) - 2) or not gap or not all(body):
-        return guess
-    pace_is_right = abs(sum(body) / sum(expected[: len(body)]) - 1) < 0.12
-    known = list(zip(expected, body, strict=False))
-    for width in expected[len(body) :]:
-        alike = [heard for nominal, heard in known if nominal == width]
-        body.append(round(median(alike)) if alike else width if pace_is_right else min(body))
-    match = read_period([*body, gap])
-    same_bits = match and (match.code.code, match.code.length) == (guess.code, guess.length)
-    return match.code if match and same_bits else guess
-
-
-def parse_code(spec: Mapping[str, object]) -> Code:
-    (code,) = parse_signals(spec)
-    assert isinstance(code, Code)
-    return code
+    return parse_code(value, bits, TASMOTA[protocol], pulse)
 
 
 def to_numbered(signal: Signal) -> Numbered:

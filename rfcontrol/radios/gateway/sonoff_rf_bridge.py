@@ -11,10 +11,10 @@ from statistics import fmean
 from rfcontrol.core.messages import msg
 from rfcontrol.radios.brokered import JsonObject
 from rfcontrol.radios.gateway.firmware import TOLERANCE, Command, Unsendable, mismatch
-from rfcontrol.radios.gateway.rc_switch import parse_code
 from rfcontrol.radios.gateway.tasmota import Tasmota
 from rfcontrol.signals import Code, Signal, SignalError, Timings, Transmission, frame_pulses
 from rfcontrol.signals.protocols import read_period
+from rfcontrol.signals.spec import parse_code
 
 _BITS = 24
 _MAX_MICROS = 0x7FFE
@@ -69,7 +69,7 @@ class SonoffRfBridge(Tasmota):
             raise SignalError("Sync, Low and High must be microseconds")
         # Text is hex even when all digits; SetOption28 gives a number.
         data = received.get("Data")
-        code = parse_code({"code": f"0x{data}" if isinstance(data, str) else data, "length": _BITS})
+        code = parse_code(f"0x{data}" if isinstance(data, str) else data, _BITS)
         match = read_period(_widths(code.code, *durations))
         if match is None or (match.code.code, match.code.length) != (code.code, _BITS):
             raise SignalError("its Sync, Low and High are not those of a remote")
