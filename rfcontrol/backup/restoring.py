@@ -19,7 +19,7 @@ from rfcontrol.store import files as store_files
 from rfcontrol.store.database import FILE_NAME, Database
 from rfcontrol.store.ledger import LedgerFile
 from rfcontrol.store.lock import AlreadyRunning, FolderLock
-from rfcontrol.system.atomic_write import write_beside
+from rfcontrol.system.atomic_write import sync, write_beside
 
 _YAML = (".yaml", ".yml")
 _TIMETABLE = ("timetable", "")
@@ -88,13 +88,13 @@ def carry_out(plan: Plan, runtime_dir: Path) -> Path | None:
         try:
             # The next start then treats every stored state as one that may be older than an OFF.
             LedgerFile(config.state_dir, runtime_dir).mark(True)
-            _sync(config.state_dir)
+            sync(config.state_dir)
             for file in plan.removals:
                 file.unlink()
             for file, draft in drafts.items():
                 draft.replace(file)
             for folder in {file.parent for file in drafts}:
-                _sync(folder)
+                sync(folder)
         except OSError as error:
             raise Failure(
                 f"the restore stopped half way ({error}): run it again. "
@@ -213,13 +213,5 @@ def _keep(files: list[Path], config: Config) -> Path | None:
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(file, copy, follow_symlinks=False)
         if not copy.is_symlink():
-            _sync(copy)
+            sync(copy)
     return kept
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

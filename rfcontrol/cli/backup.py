@@ -3,6 +3,7 @@
 import os
 import sys
 import zipfile
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from rfcontrol.cli.output import warn
 from rfcontrol.client.connection import connect
 from rfcontrol.client.state_folder import guess_state_dir
 from rfcontrol.core.errors import BadInput, Failure
-from rfcontrol.system.atomic_write import write_beside
+from rfcontrol.system.atomic_write import sync, write_beside
 from rfcontrol.system.control_socket import RUNTIME_FOLDER
 
 
@@ -47,6 +48,8 @@ def backup(file: Path, config_path: Path) -> None:
         else:
             with write_beside(file, data, 0o600) as draft:
                 draft.replace(file)
+            with suppress(OSError):  # not every kind of disk can
+                sync(file.parent)
     except OSError as error:
         raise Failure(f"cannot write {file}: {error.strerror}") from None
     place = "The backup is written" if to_output else f"The backup is in {file}"

@@ -16,7 +16,7 @@ from rfcontrol.config.radios import Radios
 from rfcontrol.core import values
 from rfcontrol.core.errors import BadInput
 from rfcontrol.core.fields import Fields
-from rfcontrol.core.keys import keys_of, read_keys
+from rfcontrol.core.keys import hints_of, keys_of, read_keys
 from rfcontrol.core.messages import joined, msg
 from rfcontrol.core.node import Node
 from rfcontrol.house.kinds import DEFAULT_TYPE, DEVICE_TYPES
@@ -40,7 +40,7 @@ class DeviceReader:
 
     def read(self, device_id: str, fields: Fields, added: Fields | None) -> Device:
         """`added` holds the fobs that were learned for a device in the owner's file."""
-        type_name = fields.get("type", values.choice(DEVICE_TYPES)) or DEFAULT_TYPE
+        type_name = fields.get("type", values.choice(DEVICE_TYPES)) or _assumed_type(fields)
         kind = DEVICE_TYPES[type_name]
         _check_keys(fields, kind)
         settings = read_keys(kind, fields, "name", "radios")
@@ -149,9 +149,16 @@ class DeviceReader:
         return ()
 
 
+def _assumed_type(fields: Fields) -> str:
+    """For a misspelled one, that which its keys fit best, so that they are not blamed too."""
+    if "type" not in fields:
+        return DEFAULT_TYPE
+    return max(DEVICE_TYPES, key=lambda name: len(fields.given(*keys_of(DEVICE_TYPES[name]))))
+
+
 def _check_keys(fields: Fields, kind: type[Device]) -> None:
     own = keys_of(kind)
-    fields.allow(dict.fromkeys(("type", *own, *_TYPE_OF_KEY)), kind.HINTS)
+    fields.allow(dict.fromkeys(("type", *own, *_TYPE_OF_KEY)), hints_of(kind))
     for key in fields.given(*_TYPE_OF_KEY.keys() - own.keys()):
         advice = msg("is for `type: {type}`: remove it, or change the type", type=_TYPE_OF_KEY[key])
         report = fields.warn if key in kind.IGNORED else fields.error

@@ -20,7 +20,7 @@ from rfcontrol.config.document import LOADER, read_bytes
 from rfcontrol.config.loader import Changes, devices_folder, load_with
 from rfcontrol.core.errors import BadInput, Failure
 from rfcontrol.model.settings import Config
-from rfcontrol.system.atomic_write import write_beside
+from rfcontrol.system.atomic_write import sync, write_beside
 
 _HEADER = "# Written by rfcontrol. Once you edit it, rfcontrol leaves it alone. sha256:{}\n"
 
@@ -58,21 +58,15 @@ def _header(rest: bytes) -> bytes:
 
 
 @contextmanager
-def _opened(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
-
-
-@contextmanager
 def locked(config: Config) -> Iterator[None]:
     """Keeps the daemon and a command from checking and writing at once."""
     try:
-        with _opened(config.path.parent) as descriptor:
+        descriptor = os.open(config.path.parent, os.O_RDONLY)
+        try:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
             yield
+        finally:
+            os.close(descriptor)
     except OSError as error:
         folder = devices_folder(config.path)
         about = {"folder": folder, "reason": error.strerror}
@@ -100,9 +94,8 @@ def write(config: Config, changes: Changes, *, secret: bool = False) -> Config:
                 drafts[file].replace(file)
             else:
                 file.unlink()
-    for parent in (folder, folder.parent):
-        with _opened(parent) as descriptor:
-            os.fsync(descriptor)
+    sync(folder)
+    sync(folder.parent)
     return changed
 
 

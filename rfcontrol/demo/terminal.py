@@ -48,13 +48,10 @@ def welcome(simulation: Simulation, config: Path, host: str, port: int, mqtt_por
         else f"{_program('amqtt_pub')} --url mqtt://{host}:{mqtt_port}"
     )
     keys = _keys(simulation)
-    fobs = [
-        f"  {fob.name:24}"
-        + "".join(
-            f"{key}  {b.label:6}" for key, (owner, b) in keys.items() if owner is fob
-        ).rstrip()
-        for fob in simulation.fobs
-    ]
+    fobs = []
+    for fob in simulation.fobs:
+        buttons = (f"{key:>2}  {b.label:7}" for key, (owner, b) in keys.items() if owner is fob)
+        fobs.append(f"  {fob.name:24}{''.join(buttons)}".rstrip())
     lines = [
         f"rfcontrol is running on a simulated house. Its rooms warm and cool {SPEED} times faster.",
         "",
@@ -67,7 +64,7 @@ def welcome(simulation: Simulation, config: Path, host: str, port: int, mqtt_por
         f"  {publish} -t rfcontrol/yard_light/set -m ON",
         command("status"),
         command("thermostat bedroom_heater --target 23"),
-        "Wet the leak detector. The phone's message is shown here, and the pump is locked until:",
+        "Wet the leak detector: the phone's message shows here, and the pump is locked. Free it:",
         command("reset cellar"),
         "The spare fob works a garage light that rfcontrol does not know yet. Teach it:",
         command("learn garage_light"),

@@ -14,8 +14,11 @@ _THERMOMETER_FRAMES = 4
 @dataclass(frozen=True, slots=True)
 class FobButton:
     id: str
-    label: str
     code: Code
+
+    @property
+    def label(self) -> str:
+        return self.id.upper()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +45,7 @@ class Relay:
 
     def fob(self, id: str, name: str) -> Fob:
         """The one that was sold with it."""
-        return Fob(
-            id, name, (FobButton("on", "ON", self.code_on), FobButton("off", "OFF", self.code_off))
-        )
+        return Fob(id, name, (FobButton("on", self.code_on), FobButton("off", self.code_off)))
 
 
 @dataclass(slots=True)
@@ -71,7 +72,7 @@ class Room:
 
 
 def _buttons(codes: dict[str, int]) -> tuple[FobButton, ...]:
-    return tuple(FobButton(id, id.upper(), Code(code)) for id, code in codes.items())
+    return tuple(FobButton(id, Code(code)) for id, code in codes.items())
 
 
 def furnish() -> tuple[list[Fob], list[Relay], list[Room]]:
@@ -86,7 +87,7 @@ def furnish() -> tuple[list[Fob], list[Relay], list[Room]]:
     )
     garage = Relay("garage_light", "Garage light", Code(9818818, 1, 310), Code(9818824, 1, 310))
     pump = Relay("pump", "Water pump", Code(6001), Code(6004))
-    car = (FobButton("a", "A", Code(1234567, 1, 390)), FobButton("b", "B", Code(1234562, 1, 390)))
+    car = (FobButton("a", Code(1234567, 1, 390)), FobButton("b", Code(1234562, 1, 390)))
     blind = {"open": 7340033, "close": 7340034, "stop": 7340036}
     fan = {"off": 6291464, "low": 6291457, "high": 6291460}
     fobs = [

@@ -59,6 +59,9 @@ class _Examination:
         yield from run_check("clock", partial(surroundings.check_clock, report), _ANSWER_WITHIN)
         store = partial(surroundings.check_store, config.state_dir if config else None, report)
         yield from run_check("store", store, _ANSWER_WITHIN)
+        if config and config.web and config.web.password_file:
+            page = partial(surroundings.check_password, config.web.password_file)
+            yield from run_check("page", page, _ANSWER_WITHIN)
         if config and config.notify:
             sending = partial(surroundings.check_messages, self._path, self._send)
             yield from run_check(
@@ -92,6 +95,8 @@ class _Examination:
             self._client, self._radios = client, report["radios"]
         if report["running"]:
             yield Finding("daemon", "ok", f"rfcontrol {report['version']} is running")
+            if self._config:
+                yield from surroundings.check_loaded(self._config, report)
         else:
             text = "it is not running, so nothing looks after timers and heaters"
             yield Finding("daemon", "warn", text, "run `sudo systemctl start rfcontrol`")

@@ -1,4 +1,4 @@
-"""What the daemon leans on besides its radios: broker, clock, store and phone. And its alerts."""
+"""The checks of all but the radios."""
 
 import asyncio
 import os
@@ -9,7 +9,8 @@ from pathlib import Path
 
 from rfcontrol.client.connection import connect
 from rfcontrol.core.errors import Failure
-from rfcontrol.daemon.api import Mqtt
+from rfcontrol.core.problems import listing
+from rfcontrol.daemon.api import Config, Mqtt
 from rfcontrol.doctor.findings import SEE_THE_LOG, Finding, Json, Status, cause_and_remedy
 from rfcontrol.mqtt.connection import Connection
 from rfcontrol.store.database import FILE_NAME
@@ -27,6 +28,27 @@ _SET_THE_CLOCK = (
     "module, such as a DS3231"
 )
 _MEND_THE_DISK = "check the free space (`df -h`), the folder's owner, and `dmesg` for card errors"
+
+
+def check_loaded(config: Config, report: Json) -> Iterator[Finding]:
+    """Whether the running daemon has the entries that the files have."""
+    sections = ("devices", "sensors", "remotes", "groups", "scenes", "schedules")
+    differing = [id for each in sections for id in {*getattr(config, each)} ^ {*report[each]}]
+    if differing:
+        text = f"added or removed since it read the configuration: {listing(sorted(differing), 8)}"
+        yield Finding("daemon", "warn", text, "run `rfcontrol reload`")
+
+
+def check_password(file: Path) -> Iterator[Finding]:
+    try:
+        file.stat()
+    except FileNotFoundError:
+        text = f"{file} does not exist, so nobody can sign in"
+        yield Finding("page", "fail", text, "run `sudo rfcontrol password`")
+    except PermissionError:
+        yield Finding("page", "skip", f"this user may not look for {file}")
+    else:
+        yield Finding("page", "ok", "it has a password file")
 
 
 def check_broker(settings: Mqtt | None, report: Json | None) -> Iterator[Finding]:

@@ -109,6 +109,9 @@ def schedule(text):
         (device("name: 'Lamp", "code_toggle: 3"), 3, "close the quote"),
         (device("code_on: 1", "code_off:2"), 4, "space after the colon"),
         (LAMP + "---\n" + PI, 4, "second document"),
+        (pair("target: 20", "type: heater"), 3, "put it under `thermostat`"),
+        (schedule("at: 07:00, action: {device: lamp, set: on}, for: 5m"), 4, "under `action`"),
+        (device("type: blind", "code_open: 1", "code_close: 2", "code_stop: 3"), 3, "not one of"),
     ],
 )
 def test_one_mistake_one_message(problems, text, line, advice):

@@ -199,3 +199,19 @@ def test_a_standing_alert_is_shown_to_people_with_its_remedy(tmp_path):
     assert remedy.strip().startswith("Remedy: check its battery")
     assert summary.startswith("1 failed")
     assert done.returncode == 1
+
+
+def test_an_edit_that_was_not_reloaded(tmp_path):
+    with DaemonProcess(tmp_path, MOCK + "devices: {old: {code_toggle: 1}}") as house:
+        assert Findings(house)["daemon"]["status"] == "ok"
+        house.write_config(MOCK + "devices: {new: {code_toggle: 1}}")
+        (warning,) = (f for f in Findings(house).all if f["remedy"] == "run `rfcontrol reload`")
+    assert warning["text"].endswith(": new, old")
+
+
+def test_a_password_file_that_was_never_written(tmp_path):
+    house = DaemonProcess(tmp_path, MOCK)
+    house.config.write_text(MOCK + "web: {port: 0, password_file: web-password}")
+    assert Findings(house).failed == {"page"}
+    house.cli("password", "--stdin", input="correct horse battery\n")
+    assert Findings(house)["page"]["status"] == "ok"
