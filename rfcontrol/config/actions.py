@@ -81,7 +81,7 @@ class ActionReader:
             owner.error("action", "is empty: write it like {device: yard_light, set: on}")
         steps: list[Action] = []
         for fields in owner.sections("action"):
-            fields.allow(keys_of(Action), Action.HINTS)
+            fields.allow(keys_of(Action), Action.HINTS.get)
             kind = fields.one_of(*_SUBJECTS)
             if kind == "presence":
                 fields.refuse(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from rfcontrol.config.codes import (
     Codes,
@@ -16,7 +17,7 @@ from rfcontrol.config.radios import Radios
 from rfcontrol.core import values
 from rfcontrol.core.errors import BadInput
 from rfcontrol.core.fields import Fields
-from rfcontrol.core.keys import hints_of, keys_of, read_keys
+from rfcontrol.core.keys import advice_for, keys_of, read_keys
 from rfcontrol.core.messages import joined, msg
 from rfcontrol.core.node import Node
 from rfcontrol.house.kinds import DEFAULT_TYPE, DEVICE_TYPES
@@ -158,7 +159,7 @@ def _assumed_type(fields: Fields) -> str:
 
 def _check_keys(fields: Fields, kind: type[Device]) -> None:
     own = keys_of(kind)
-    fields.allow(dict.fromkeys(("type", *own, *_TYPE_OF_KEY)), hints_of(kind))
+    fields.allow(dict.fromkeys(("type", *own, *_TYPE_OF_KEY)), partial(advice_for, kind))
     for key in fields.given(*_TYPE_OF_KEY.keys() - own.keys()):
         advice = msg("is for `type: {type}`: remove it, or change the type", type=_TYPE_OF_KEY[key])
         report = fields.warn if key in kind.IGNORED else fields.error

@@ -108,7 +108,7 @@ def _read_files(path: Path, sources: dict[Path, bytes | None], report: Report) -
                 key: n for key, n in root.value.items() if not key.startswith("x-") or key == PAIRED
             }
         fields = Fields(root, "", report)
-        fields.allow((*SETTINGS, *WITH_IDS, *fields.given(PAIRED)), Config.HINTS)
+        fields.allow((*SETTINGS, *WITH_IDS, *fields.given(PAIRED)), Config.HINTS.get)
         for setting in fields.given(*SETTINGS) if file != path else ():
             if file != setting_file(path, setting) or keys_of(Config)[setting].restart:
                 fields.error(setting, "belongs in the main file: move it to {file}", file=path.name)

@@ -33,7 +33,7 @@ class Radios:
             return MockSettings(name=name)
         kind = RADIO_TYPES[type_name]
         keys = keys_of(kind)
-        fields.allow(["type", *sorted(keys, key=lambda key: keys[key].advanced)], kind.HINTS)
+        fields.allow(["type", *sorted(keys, key=lambda key: keys[key].advanced)], kind.HINTS.get)
         if kind.needs_broker and self._mqtt is None:
             fields.error(
                 "type", "{type} is reached through a broker: add an `mqtt` section", type=type_name

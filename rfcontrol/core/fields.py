@@ -1,6 +1,6 @@
 """Reading a mapping key by key, so that one bad value hides no other."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -15,6 +15,7 @@ from rfcontrol.core.values import Reader
 
 T = TypeVar("T")
 KeyPath = tuple[str | int, ...]
+Hint = Callable[[str], str | None]
 
 
 def problem_at(node: Node, where: str, message: str, path: KeyPath | None = None) -> Problem:
@@ -78,14 +79,14 @@ class Fields:
         self.refused: set[str] = set()
 
     def allow(
-        self, keys: Collection[str], hints: Mapping[str, str] | None = None, *, secret: bool = False
+        self, keys: Collection[str], hint: Hint | None = None, *, secret: bool = False
     ) -> "Fields":
-        """Report every other key. `hints` has the advice for keys that owners tend to try."""
+        """Report every other key. `hint` has advice for those that owners tend to try."""
         for key, node in self._nodes.items():
             if key in keys:
                 continue
-            if hints and key in hints:
-                advice = hints[key]
+            if hint and (special := hint(key)):
+                advice = special
             elif node.value is None and key.isdigit():
                 advice = msg(
                     "between { } a comma ends the value, so write 17.5, or a list as [1, 2]"

@@ -7,9 +7,9 @@ A class may also have `HINTS`, advice for keys that owners tend to try, and a me
 `check(self, fields)` for rules that span several keys.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, replace
-from functools import cache
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -86,12 +86,6 @@ def section(cls: type, *, switch: bool = False) -> Value[Any]:
     return Value(None, {"type": "section"} | ({"off": True} if switch else {}), cls)
 
 
-def _once_per_class(function: Callable[[type], T]) -> Callable[[type], T]:
-    """`cache`, for mypy, which takes a dataclass's class for unhashable."""
-    return cache(function)
-
-
-@_once_per_class
 def keys_of(cls: type) -> Mapping[str, Key]:
     """By their spelling in YAML, in the order of their declaration."""
     keys: dict[str, Key] = {}
@@ -103,22 +97,20 @@ def keys_of(cls: type) -> Mapping[str, Key]:
     return keys
 
 
-@_once_per_class
-def hints_of(cls: type) -> Mapping[str, str]:
-    """Advice for keys that it lacks: those that belong one level down, and its `HINTS`."""
-    hints: dict[str, str] = {
-        inner: msg("put it under `{key}`", key=name)
-        for name, declared in keys_of(cls).items()
-        if declared.value.section
-        for inner in keys_of(declared.value.section)
-    }
-    return hints | getattr(cls, "HINTS", {})
+def advice_for(cls: type, stray: str) -> str | None:
+    """For a key that `cls` lacks: from its `HINTS`, or that it belongs one level down."""
+    if hint := getattr(cls, "HINTS", {}).get(stray):
+        return msg(hint)
+    for name, declared in keys_of(cls).items():
+        if declared.value.section and stray in keys_of(declared.value.section):
+            return msg("put it under `{key}`", key=name)
+    return None
 
 
 def build(cls: type[T], fields: Fields, /, **given: Any) -> T:
     """An instance from `fields`, with every fault reported. `given` members are not read."""
     keys = keys_of(cls)
-    fields.allow(keys, hints_of(cls), secret=any(k.secret for k in keys.values()))
+    fields.allow(keys, partial(advice_for, cls), secret=any(k.secret for k in keys.values()))
     found = read_keys(cls, fields, *given)
     required = (n for n, declared in _own_keys(cls) if declared.default is REQUIRED)
     missing = dict.fromkeys(name for name in required if name not in found and name not in given)
