@@ -8,7 +8,7 @@ from rfcontrol.core import values
 from rfcontrol.core.fields import did_you_mean
 from rfcontrol.core.keys import REQUIRED, key
 from rfcontrol.core.messages import msg
-from rfcontrol.model.names import name_field
+from rfcontrol.model.devices import name_field
 
 Mode = Literal["heat", "off"]
 HomeOrAway = Literal["home", "away"]

@@ -12,12 +12,11 @@ from rfcontrol.core.fields import Fields, did_you_mean
 from rfcontrol.core.ids import name_key
 from rfcontrol.core.keys import REQUIRED, include, key
 from rfcontrol.core.messages import Message, msg
-from rfcontrol.model.names import name_field
 from rfcontrol.signals import DEFAULT_REPEATS, Signal, Transmission
 
 #: Degrees an hour, for a room that is not learned yet.
 DEFAULT_WARM_RATE = 1.0
-_OPTIONAL_SPAN = values.or_off(values.duration)
+OPTIONAL_SPAN = values.or_off(values.duration)
 _ON_OFF = {"off": msg("Off"), "on": msg("On")}
 
 
@@ -132,6 +131,12 @@ class ThermostatSettings:
         "Preheat",
         "How many degrees above its target the room may be taken while power is cheap.",
     )
+
+
+def name_field() -> str:
+    """The `name` key, which every kind of entry has."""
+    declared: str = key(values.name, None, "Name", "For people, in any script. Without it, the id.")
+    return declared
 
 
 def pin_field() -> Pin | None:

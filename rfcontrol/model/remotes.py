@@ -9,8 +9,7 @@ from rfcontrol.core.keys import REQUIRED, include, key
 from rfcontrol.core.messages import msg
 from rfcontrol.model.actions import ACTIONS, Action
 from rfcontrol.model.detectors import DETECTORS, REMOTE_TYPES, Says
-from rfcontrol.model.devices import _OPTIONAL_SPAN, Pin, Timing
-from rfcontrol.model.names import name_field
+from rfcontrol.model.devices import OPTIONAL_SPAN, Pin, Timing, name_field
 from rfcontrol.signals import Signal
 
 
@@ -58,14 +57,14 @@ class Remote:
         only_types=DETECTORS,
     )
     lock_for: float | None = key(
-        _OPTIONAL_SPAN,
+        OPTIONAL_SPAN,
         None,
         "Longest lock-out",
         "The lock-out ends this long after the last firing. The alarm still stands.",
         only_types=DETECTORS,
     )
     exit_delay: float | None = key(
-        _OPTIONAL_SPAN,
+        OPTIONAL_SPAN,
         None,
         "Time to leave",
         "It raises no alarm for this long after the house is set to away.",
@@ -73,7 +72,7 @@ class Remote:
         only_types=DETECTORS,
     )
     reports_every: float | None = key(
-        _OPTIONAL_SPAN,
+        OPTIONAL_SPAN,
         None,
         "Reports every",
         "It is missed after 2.5 times this. With a heartbeat button the default is 24 hours.",

@@ -1,5 +1,6 @@
 """A thermometer's keys."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -8,9 +9,27 @@ from rfcontrol.core import values
 from rfcontrol.core.fields import Fields
 from rfcontrol.core.keys import key
 from rfcontrol.core.messages import msg
-from rfcontrol.model import thermometer_keys
-from rfcontrol.model.names import name_field
-from rfcontrol.signals import own_model
+from rfcontrol.core.node import Node
+from rfcontrol.model.devices import name_field
+from rfcontrol.signals import SENSOR_MODELS, own_model
+
+_SUGGESTED_MODELS = (*SENSOR_MODELS, "thermopro-tx2")
+
+
+@values.shown_as("text", suggestions=list(_SUGGESTED_MODELS))
+def _model(node: Node) -> str:
+    given = values.word(node)
+    if own_model(given):
+        return given.lower()
+    # Each of rtl_433's names has a capital or a hyphen; a plain word is a slip for one of ours.
+    if re.fullmatch(r"[\w .+/-]{2,60}", given, re.ASCII) and re.search(r"[A-Z-]", given):
+        return given
+    return values.choice(_SUGGESTED_MODELS)(node)
+
+
+def _channel(node: Node) -> int | str:
+    given = values.word(node)
+    return given.upper() if re.fullmatch(r"[A-Za-z]{1,2}", given) else values.integer(0, 15)(node)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,7 +37,7 @@ class Sensor:
     id: str
     name: str = name_field()
     model: str | None = key(
-        thermometer_keys.model,
+        _model,
         None,
         "Model",
         "Of a 433 MHz thermometer: one of ours, or any of rtl_433's by its name.",
@@ -33,7 +52,7 @@ class Sensor:
         only_with="model",
     )
     channel: int | str | None = key(
-        thermometer_keys.channel, None, "Channel", "As set on the thermometer.", only_with="model"
+        _channel, None, "Channel", "As set on the thermometer.", only_with="model"
     )
     topic: str | None = key(
         values.topic, None, "MQTT topic", "One topic, without wildcards.", alternative=msg("MQTT")

@@ -24,9 +24,7 @@ from rfcontrol.model.devices import (
     ThermostatSettings,
     Timing,
     Wiring,
-    pin_field,
 )
-from rfcontrol.model.names import name_field
 from rfcontrol.model.notify import Notify
 from rfcontrol.model.remotes import ButtonSettings, Remote
 from rfcontrol.model.sensors import Sensor
@@ -57,8 +55,6 @@ __all__ = [
     "Tls",
     "Web",
     "Wiring",
-    "name_field",
-    "pin_field",
 ]
 
 

@@ -14,8 +14,8 @@ from rfcontrol.house.address import RelayAddress
 from rfcontrol.house.effects import PinWrite, Pulse
 from rfcontrol.house.kinds.base import Appliance, Command, Context
 from rfcontrol.house.ledger import Entry
+from rfcontrol.model.devices import Device, Pin, Wiring, pin_field
 from rfcontrol.model.requests import SendRequest
-from rfcontrol.model.settings import Device, Pin, Wiring, pin_field
 from rfcontrol.signals import Transmission
 
 _SHORTEST_PULSE, _LONGEST_PULSE = 0.05, 10.0

@@ -7,10 +7,9 @@ from rfcontrol.core import values
 from rfcontrol.core.fields import Fields
 from rfcontrol.core.keys import include, key
 from rfcontrol.core.messages import msg
-from rfcontrol.model.settings import Device, Pin, Wiring, pin_field
+from rfcontrol.model.devices import OPTIONAL_SPAN, Device, Pin, Wiring, pin_field
 from rfcontrol.signals import Signal, Transmission
 
-OPTIONAL_SPAN = values.or_off(values.duration)
 ON_STOP = values.choice({"off": msg("Switch off"), "keep": msg("Leave as it is")})
 
 
