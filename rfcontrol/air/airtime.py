@@ -20,6 +20,8 @@ _SWITCHING_SENDS = 12
 #: In sends: the credit that a heater can save up, and the debt that its urgent OFFs can run up.
 _MOST_SAVED, _MOST_OWED = 8, 3
 _SLOT, _STORED_SLOT = 30.0, 600.0
+#: A shortage lasts this long at least, and until the use has fallen to this share of what it was.
+_SHORT_AT_LEAST, _RECOVERED_SHARE = 600.0, 0.8
 
 
 @dataclass(slots=True)
@@ -49,6 +51,7 @@ class Airtime:
         #: Seconds an hour that other traffic must leave to the heaters.
         self._reserved = 0.0
         self._last_peak = (math.nan, 0.0)
+        self._waited_at, self._used_then = -math.inf, 0.0
 
     def reserve_for(self, heaters: Iterable[Device], now: float) -> None:
         """Heaters that want more than there is are all slowed in the same proportion."""
@@ -97,6 +100,17 @@ class Airtime:
         self._used += seconds
         self._last_peak = (math.nan, 0.0)
 
+    def note_wait(self, now: float) -> None:
+        self._waited_at, self._used_then = now, self.used(now)
+
+    def is_short(self, now: float) -> bool:
+        """Requests are waiting for airtime, or did and soon may again."""
+        ago = now - self._waited_at
+        recovered = ago > _SHORT_AT_LEAST and self.used(now) <= _RECOVERED_SHARE * self._used_then
+        if recovered or ago > 2 * HOUR:
+            self._waited_at = -math.inf
+        return self._waited_at > -math.inf
+
     def record(self) -> list[list[float]]:
         """The slots in few bytes, as they are stored with every change. They err high."""
         pooled: dict[float, list[float]] = {}
@@ -119,22 +133,3 @@ class Airtime:
                 left -= seconds
             self._last_peak = now, peak
         return self._last_peak[1]
-
-
-class Shortage:
-    """Whether a radio is short of airtime. That ends only once it has clearly recovered."""
-
-    _LASTS_AT_LEAST, _RECOVERED_SHARE = 600.0, 0.8
-
-    def __init__(self) -> None:
-        self._waited_at, self._used_then = -math.inf, 0.0
-
-    def order_waits(self, used: float, now: float) -> None:
-        self._waited_at, self._used_then = now, used
-
-    def stands(self, used: float, now: float) -> bool:
-        ago = now - self._waited_at
-        recovered = ago > self._LASTS_AT_LEAST and used <= self._RECOVERED_SHARE * self._used_then
-        if recovered or ago > 2 * HOUR:
-            self._waited_at = -math.inf
-        return self._waited_at > -math.inf

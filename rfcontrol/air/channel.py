@@ -4,15 +4,15 @@ import asyncio
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Protocol
 
-from rfcontrol.air.echo import MISSES_TO_GIVE_UP, Echoes
+from rfcontrol.air.echo import MISSES_TO_GIVE_UP, Echoes, OnAir
 from rfcontrol.air.handles import RadioHandle, RadioHandles
 from rfcontrol.air.held import HeldSignals
-from rfcontrol.air.late_echoes import LateEchoes, Origin
+from rfcontrol.air.late_echoes import LateEchoes
 from rfcontrol.air.merge import Merger
 from rfcontrol.air.sender import Sender
 from rfcontrol.air.watch import CHECK_SUSPECT_EVERY
 from rfcontrol.core.alerts import AIRTIME, RADIO_DOWN, RTL_433, UNHEARD, Condition
-from rfcontrol.model.presses import MergedPress
+from rfcontrol.model.presses import MergedPress, Origin
 from rfcontrol.model.requests import Outcome
 from rfcontrol.model.settings import Device
 from rfcontrol.radios.base import Listener, Radio
@@ -57,7 +57,7 @@ class Air:
         self._watch_timer = Timer(self.check_receivers)
         self.radios = RadioHandles(lambda s: create_radio(s, self), self.availability_changed)
         self.sender = Sender(
-            self.radios, self._echoes, self._late_echoes, self._merger.button_is_down, self._report
+            self.radios, self._merger.button_is_down, self._sending_began, self._report
         )
         #: Each gets every pulse that any receiver gives.
         self.taps: set[PulseTap] = set()
@@ -112,8 +112,7 @@ class Air:
         now = self._loop.time()
         for handle in self.radios.values():
             radio = handle.radio
-            watched = radio.settings.can_hear and not handle.problem
-            if not watched:
+            if handle.problem or not radio.settings.can_hear:
                 handle.trouble = None
                 continue
             for signal in self._held.still_on_air(radio.name, radio.busy, now):
@@ -133,7 +132,7 @@ class Air:
                 yield handle.trouble(name, name=name)
             if self._echoes.misses[name] >= MISSES_TO_GIVE_UP:
                 yield UNHEARD(name, name=name)
-        if self.sender.starved:
+        if any(handle.airtime.is_short(now) for handle in self.radios.values()):
             yield AIRTIME()
 
     def rtl_433_alerts(self) -> Iterator[Condition]:
@@ -176,13 +175,15 @@ class Air:
             return
         if not (press := self._merger.begin(radio, report, now)):
             return
-        origin = Origin.OURS if is_echo else self._late_echoes.judge(report, radio, networked)
-        press.maybe_ours = origin is not Origin.PERSON
-        press.reveals_echo = origin is Origin.REVEALING
-        if origin is Origin.OURS and not is_alarm:
+        press.origin = Origin.OURS if is_echo else self._late_echoes.judge(report, radio, networked)
+        if press.origin is Origin.OURS and not is_alarm:
             press.reported = True  # it stays with the merger, which absorbs other radios' reports
         else:
             self._listener.press_began(press)
+
+    def _sending_began(self, sent: OnAir) -> None:
+        self._echoes.add(sent)
+        self._late_echoes.add(sent)
 
     def _report(self, outcome: Outcome) -> None:
         self._timer.fire_by(self._echoes.next_due())

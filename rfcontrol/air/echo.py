@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from rfcontrol.core.messages import msg
 from rfcontrol.model.requests import Outcome, Result, SendRequest
-from rfcontrol.signals import Press, Transmission, same_signal
+from rfcontrol.signals import Press, Signal, Transmission, same_signal
 
 #: How far apart two radios may place one instant: on a wire, and across a network.
 WIRE_SLACK, NETWORK_SLACK = 0.1, 1.0
@@ -35,6 +35,13 @@ class OnAir:
     heard_by: set[str] = field(default_factory=set)
     collided: bool = False
     judged: bool = False
+    #: The delays of all later presses that may have been copies of it.
+    delays: list[float] = field(default_factory=list)
+    #: Of those, the ones that were doubted, or asked for what was so already, as people seldom do.
+    suspect_delays: list[float] = field(default_factory=list)
+
+    def has_signal(self, signal: Signal) -> bool:
+        return any(same_signal(signal, own) for own in self.request.transmission.signals)
 
 
 class Echoes:
@@ -45,17 +52,16 @@ class Echoes:
         self.misses: Counter[str] = Counter()
         self._last_echo_networked = False
 
-    def begin(self, request: SendRequest, radio: str, networked: bool, now: float) -> OnAir:
-        self._recent = [s for s in self._recent if s.end is None or s.end > now - _KEEP]
-        self._recent.append(OnAir(request, radio, networked, now))
-        return self._recent[-1]
+    def add(self, sent: OnAir) -> None:
+        self._recent = [s for s in self._recent if s.end is None or s.end > sent.start - _KEEP]
+        self._recent.append(sent)
 
     def is_ours(self, press: Press, radio: str, heard_over_network: bool) -> bool:
         """Ask as a press begins. One that is not ours but overlaps ours has spoiled it."""
         ours = False
         for sent in self._recent:
             slack = NETWORK_SLACK if heard_over_network or sent.networked else WIRE_SLACK
-            is_same = any(same_signal(press.signal, s) for s in sent.request.transmission.signals)
+            is_same = sent.has_signal(press.signal)
             # A fob that had just sent this very ON or OFF would have changed nothing either.
             lead = _DATED_EARLY_BY if is_same and sent.request.repeatable else 0.0
             if press.end < sent.start - lead or press.start > (sent.end or math.inf) + slack:
@@ -86,11 +92,8 @@ class Echoes:
         self.misses.pop(radio, None)
 
     def _verdict_at(self, sent: OnAir, end: float) -> float:
-        return (
-            end
-            + _VERDICT_AFTER
-            + (NETWORK_SLACK if sent.networked or self._last_echo_networked else 0)
-        )
+        networked = sent.networked or self._last_echo_networked
+        return end + _VERDICT_AFTER + (NETWORK_SLACK if networked else 0)
 
     def _fault(self, sent: OnAir) -> str | None:
         transmission = sent.request.transmission

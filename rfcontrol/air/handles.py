@@ -1,7 +1,7 @@
 """The configured radios, and how they follow a change of the configuration."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 
 from rfcontrol.air.airtime import Airtime
 from rfcontrol.air.watch import ReceiverWatch
@@ -25,22 +25,12 @@ class RadioHandle(RunningRadio):
         return self.radio.settings.networked
 
 
-class RadioHandles(Mapping[str, RadioHandle]):
+class RadioHandles(dict[str, RadioHandle]):
     def __init__(
         self, create: Callable[[RadioSettings], Radio], on_change: Callable[[str], None]
     ) -> None:
         self._create = create
         self._on_change = on_change
-        self._radios: dict[str, RadioHandle] = {}
-
-    def __getitem__(self, name: str) -> RadioHandle:
-        return self._radios[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._radios)
-
-    def __len__(self) -> int:
-        return len(self._radios)
 
     def changed_by(self, wanted: Mapping[str, RadioSettings]) -> list[str]:
         """The running radios that `wanted` removes or sets up differently."""
@@ -60,19 +50,22 @@ class RadioHandles(Mapping[str, RadioHandle]):
                     self._create(settings), self._on_change
                 )
                 if name in self:
-                    fresh[name].airtime.restore(self[name].airtime.slots)
+                    fresh[name].airtime = self[name].airtime
+                    fresh[name].airtime.duty_cycle = settings.duty_cycle
         starting = [handle for handle in fresh.values() if handle.start_error]
         for handle in leaving:
             handle.radio.hand_over_outputs([new.radio for new in starting])
         await asyncio.gather(*(handle.stop() for handle in leaving))
-        self._radios = {name: fresh.get(name) or self[name] for name in wanted}
+        running = {name: fresh.get(name) or self[name] for name in wanted}
+        self.clear()
+        self.update(running)
         await asyncio.gather(*(handle.start() for handle in starting))
         return [handle for handle in starting if handle.start_error]
 
     async def close(self) -> None:
         """Stop them all. The house has already applied each wired device's `on_stop`."""
         await asyncio.gather(*(handle.stop() for handle in self.values()))
-        self._radios = {}
+        self.clear()
 
     def _adopt(self, settings: RadioSettings, leaving: list[RadioHandle]) -> RadioHandle | None:
         """Take out of `leaving` a radio that can go on running with these settings."""

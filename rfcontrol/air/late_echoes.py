@@ -7,11 +7,11 @@ therefore judged by what became of the transmissions before the one that it may 
 
 import math
 from collections import deque
-from dataclasses import dataclass, field
-from enum import Enum
+from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from rfcontrol.air.echo import NETWORK_SLACK, OnAir
+from rfcontrol.model.presses import Origin
 from rfcontrol.signals import Press, same_signal
 
 #: Delays are in seconds from the end of a transmission. No longer one is looked for.
@@ -29,46 +29,29 @@ _ENOUGH = 3
 _MOST_KEPT, _MOST_PRESSES_KEPT = 400, 32
 
 
-class Origin(Enum):
-    PERSON = "person"
-    MAYBE_OURS = "maybe ours"
-    #: Maybe ours, and it shows that the last press, which passed for a person's, was ours too.
-    REVEALING = "revealing"
-    OURS = "ours"
-
-
-@dataclass(slots=True, eq=False)
-class _Sent:
-    on_air: OnAir
-    #: The delays of all presses that may have been copies of it.
-    delays: list[float] = field(default_factory=list)
-    #: Of those, the ones that were doubted, or asked for what was so already, as people seldom do.
-    suspect_delays: list[float] = field(default_factory=list)
-
-
 @dataclass(slots=True)
 class _Candidate:
     """A transmission that the press may be a copy of."""
 
-    sent: _Sent
+    sent: OnAir
     delay: float
-    earlier: list[_Sent]
+    earlier: list[OnAir]
     #: Those of `earlier` that came back after a like delay.
-    alike: list[_Sent]
+    alike: list[OnAir]
 
 
 class LateEchoes:
     def __init__(self) -> None:
         #: The ids of the devices for which a mistake costs most.
         self.heaters: set[str] = set()
-        self._sent: deque[_Sent] = deque(maxlen=_MOST_KEPT)
+        self._sent: deque[OnAir] = deque(maxlen=_MOST_KEPT)
         self._person_at = -math.inf
         #: The transmission that the last person's press might have been a copy of.
-        self._person_after: _Sent | None = None
+        self._person_after: OnAir | None = None
         self._presses: deque[Press] = deque(maxlen=_MOST_PRESSES_KEPT)
 
-    def add(self, on_air: OnAir) -> None:
-        self._sent.appendleft(_Sent(on_air))
+    def add(self, sent: OnAir) -> None:
+        self._sent.appendleft(sent)
 
     def judge(self, press: Press, radio: str, networked: bool) -> Origin:
         """Ask once for each press that is not a prompt echo, as it begins."""
@@ -81,35 +64,34 @@ class LateEchoes:
         if best and best.alike:
             origin, candidates = self._origin_of_regular(best), [best]
         elif any(self._is_doubtful(candidate, radio, networked) for candidate in candidates):
-            origin = Origin.MAYBE_OURS
+            origin = Origin.DOUBTFUL
         else:
             origin = Origin.PERSON
         for candidate in candidates:
             candidate.sent.delays.append(candidate.delay)
         if best:
-            needless = best.sent.on_air.request.what != "TOGGLE" and self._is_last_word(best.sent)
+            needless = best.sent.request.what != "TOGGLE" and self._is_last_word(best.sent)
             if needless or origin is not Origin.PERSON:
                 best.sent.suspect_delays.append(best.delay)
-            unheard = (c for c in reversed(candidates) if radio not in c.sent.on_air.heard_by)
-            next(unheard, best).sent.on_air.heard_by.add(radio)
+            unheard = (c for c in reversed(candidates) if radio not in c.sent.heard_by)
+            next(unheard, best).sent.heard_by.add(radio)
         if origin is Origin.PERSON:
             self._person_at, self._person_after = press.start, best.sent if best else None
-        elif origin is Origin.REVEALING:
+        elif origin is Origin.REPEATER:
             self._person_at, self._person_after = -math.inf, None
         return origin
 
     def _candidates(self, press: Press, networked: bool) -> list[_Candidate]:
         candidates = []
         for index, sent in enumerate(self._sent):
-            on_air = sent.on_air
-            if on_air.end is None or on_air.failed or press.start < on_air.end:
+            if sent.end is None or sent.failed or press.start < sent.end:
                 continue
-            delay = press.start - on_air.end
+            delay = press.start - sent.end
             if delay > _LONGEST_DELAY:
                 break
-            if any(same_signal(press.signal, s) for s in on_air.request.transmission.signals):
+            if sent.has_signal(press.signal):
                 earlier = self._earlier(index)
-                jitter = NETWORK_SLACK if networked or on_air.networked else _JITTER
+                jitter = NETWORK_SLACK if networked or sent.networked else _JITTER
                 alike = [
                     other
                     for other in earlier
@@ -124,50 +106,50 @@ class LateEchoes:
 
     def _keeps_its_own_beat(self, press: Press, candidates: list[_Candidate]) -> bool:
         """A wall thermostat repeats its code at a steady pace, which is not that of our sends."""
-        if not (candidates and candidates[0].sent.on_air.request.repeatable):
+        if not (candidates and candidates[0].sent.request.repeatable):
             return False
         starts = [p.start for p in self._presses if same_signal(p.signal, press.signal)][:3]
         gaps = [later - earlier for later, earlier in pairwise([press.start, *starts])]
         if len(gaps) < _ENOUGH or not all(_has_like([gap], gaps[0], _JITTER) for gap in gaps):
             return False
         our_gaps = [
-            candidate.sent.on_air.start - other.on_air.start
+            candidate.sent.start - other.start
             for candidate in candidates
             for other in candidate.earlier
         ]
         return not _has_like(our_gaps, gaps[0], _JITTER)
 
-    def _earlier(self, index: int) -> list[_Sent]:
-        this = self._sent[index].on_air
+    def _earlier(self, index: int) -> list[OnAir]:
+        this = self._sent[index]
         before = [
             sent
             for sent in islice(self._sent, index + 1, None)
-            if sent.on_air.radio == this.radio and not sent.on_air.failed
+            if sent.radio == this.radio and not sent.failed
         ]
         # A repeater may pass on only the codes that it was taught.
-        own = (s for s in before[_OF_RADIO:] if s.on_air.request.device == this.request.device)
+        own = (s for s in before[_OF_RADIO:] if s.request.device == this.request.device)
         return [*before[:_OF_RADIO], *islice(own, _OF_DEVICE)]
 
     def _origin_of_regular(self, candidate: _Candidate) -> Origin:
-        device = candidate.sent.on_air.request.device
+        device = candidate.sent.request.device
         mistaken = self._person_after
-        if mistaken in candidate.alike and device and mistaken.on_air.request.device == device:
-            return Origin.REVEALING
+        if mistaken in candidate.alike and device and mistaken.request.device == device:
+            return Origin.REPEATER
         # A copy that contradicts a later request or a fob may have moved the relay: pass it on.
         sure = len(candidate.alike) >= _ENOUGH and self._is_last_word(candidate.sent)
-        return Origin.OURS if sure else Origin.MAYBE_OURS
+        return Origin.OURS if sure else Origin.DOUBTFUL
 
     def _is_doubtful(self, candidate: _Candidate, radio: str, networked: bool) -> bool:
-        on_air, delay, earlier = candidate.sent.on_air, candidate.delay, candidate.earlier
-        request = on_air.request
-        if request.repeatable and self._is_last_word(candidate.sent):
+        sent, delay, earlier = candidate.sent, candidate.delay, candidate.earlier
+        request = sent.request
+        if request.repeatable and self._is_last_word(sent):
             # It asks for what is so already. Believed, each resend could renew an override.
             routine = request.device in self.heaters or request.is_repeat
             if delay <= (_CAUTIOUS_DELAY if routine else _SHORT_DELAY):
                 return True
-        if (networked or on_air.networked) and radio not in on_air.heard_by:
+        if (networked or sent.networked) and radio not in sent.heard_by:
             # This radio's report of the transmission may be held up on the network.
-            hears_us = sum(radio in sent.on_air.heard_by for sent in earlier)
+            hears_us = sum(radio in other.heard_by for other in earlier)
             if hears_us and 2 * hears_us >= len(earlier):
                 return delay <= _CAUTIOUS_DELAY
             if len(earlier) < _ENOUGH and delay <= _SHORT_NETWORK_DELAY:
@@ -179,27 +161,23 @@ class LateEchoes:
         # A toggle's press that is wrongly doubted could not be put right by sending again.
         return request.what != "TOGGLE" and delay <= _SHORT_DELAY
 
-    def _is_last_word(self, sent: _Sent) -> bool:
+    def _is_last_word(self, sent: OnAir) -> bool:
         """Nobody has pressed anything since, and we have sent its device nothing else."""
-        request = sent.on_air.request
-        latest = next(
-            s.on_air.request for s in self._sent if s.on_air.request.device == request.device
-        )
-        return latest.what == request.what and self._person_at < sent.on_air.start
+        request = sent.request
+        latest = next(s.request for s in self._sent if s.request.device == request.device)
+        return latest.what == request.what and self._person_at < sent.start
 
 
 def _has_like(delays: list[float], delay: float, jitter: float) -> bool:
     return any(abs(other - delay) <= jitter + _JITTER_SHARE * delay for other in delays)
 
 
-def _length_difference(first: _Sent, second: _Sent) -> float:
+def _length_difference(first: OnAir, second: OnAir) -> float:
     """It shifts the delay where a repeater counts from the start of a transmission."""
-    return abs(
-        first.on_air.request.transmission.seconds - second.on_air.request.transmission.seconds
-    )
+    return abs(first.request.transmission.seconds - second.request.transmission.seconds)
 
 
-def _come_back_irregularly(earlier: list[_Sent]) -> bool:
+def _come_back_irregularly(earlier: list[OnAir]) -> bool:
     """Many of them came back, at delays that the others do not share."""
     odd = 0
     for sent in earlier:

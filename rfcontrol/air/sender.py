@@ -3,16 +3,12 @@
 import asyncio
 import contextlib
 import logging
-from collections import defaultdict
 from collections.abc import Callable, Mapping
-from functools import reduce
 
-from rfcontrol.air.airtime import Shortage
-from rfcontrol.air.echo import Echoes
+from rfcontrol.air.echo import OnAir
 from rfcontrol.air.handles import RadioHandle, RadioHandles
-from rfcontrol.air.late_echoes import LateEchoes
 from rfcontrol.air.queue import SendQueue, Waiting, is_stale
-from rfcontrol.core.messages import msg
+from rfcontrol.core.messages import joined, msg
 from rfcontrol.model.requests import Outcome, Result, SendRequest
 from rfcontrol.radios.base import QUIET_GAP, RadioError, SendUncertain
 
@@ -29,15 +25,13 @@ class Sender:
     def __init__(
         self,
         radios: RadioHandles,
-        echoes: Echoes,
-        late_echoes: LateEchoes,
         button_is_down: Callable[[], bool],
+        began: Callable[[OnAir], None],
         report: Callable[[Outcome], None],
     ) -> None:
         self._radios = radios
-        self._echoes = echoes
-        self._late_echoes = late_echoes
         self._button_is_down = button_is_down
+        self._began = began
         self._report = report
         self._loop = asyncio.get_running_loop()
         self._wake = asyncio.Event()
@@ -48,16 +42,6 @@ class Sender:
         self.why_forbidden: Callable[[SendRequest], str | None] = lambda _: None
         #: Held during each transmission; take it to keep the radios still.
         self.on_air = asyncio.Lock()
-        self._shortages: dict[str, Shortage] = defaultdict(Shortage)
-
-    @property
-    def starved(self) -> bool:
-        """Requests are waiting for airtime, or did and soon may again."""
-        now = self._loop.time()
-        return any(
-            self._shortages[name].stands(handle.airtime.used(now), now)
-            for name, handle in self._radios.items()
-        )
 
     @property
     def is_audible(self) -> bool:
@@ -136,7 +120,7 @@ class Sender:
             else:
                 for name in waiting.request.radios:
                     if short := self._radios.get(name):
-                        self._shortages[name].order_waits(short.airtime.used(now), now)
+                        short.airtime.note_wait(now)
         for waiting, reason in hopeless:
             self._fail(waiting, reason)
         return choice
@@ -192,8 +176,7 @@ class Sender:
     async def _transmit(self, request: SendRequest, handle: RadioHandle) -> None:
         seconds, now = request.transmission.seconds, self._loop.time()
         handle.airtime.charge(request, now)
-        sent = self._echoes.begin(request, handle.radio.name, handle.networked, now)
-        self._late_echoes.add(sent)
+        self._began(sent := OnAir(request, handle.radio.name, handle.networked, now))
         sent.judged = True  # until the radio says that it went out
         try:
             async with asyncio.timeout(seconds + _RADIO_GRACE):
@@ -219,6 +202,4 @@ def _by_radio(reasons: Mapping[str, str]) -> str:
     parts = [
         msg("radio {radio}: {reason}", radio=name, reason=why) for name, why in reasons.items()
     ]
-    if not parts:
-        return msg("no radio has a transmitter")
-    return reduce(lambda first, second: msg("{first}; {second}", first=first, second=second), parts)
+    return joined("; ", parts) if parts else msg("no radio has a transmitter")

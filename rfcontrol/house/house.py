@@ -19,13 +19,14 @@ from rfcontrol.house.heating.planner import Planner
 from rfcontrol.house.heating.regulator import Regulator
 from rfcontrol.house.heating.room import Room
 from rfcontrol.house.heating.rooms import Rooms
-from rfcontrol.house.kinds.base import Appliance, Command, Context, Origin
+from rfcontrol.house.kinds.base import Appliance, Command, Context
 from rfcontrol.house.kinds.heater import Heater
 from rfcontrol.house.kinds.switch import Switch
 from rfcontrol.house.ledger import Entry, Ledger
 from rfcontrol.house.lockouts import Lockouts
 from rfcontrol.house.orphans import Orphan, Orphans
 from rfcontrol.house.thermometer import Thermometer
+from rfcontrol.model.presses import Origin
 from rfcontrol.model.requests import Outcome
 from rfcontrol.model.settings import Config
 from rfcontrol.radios.settings import RadioSettings

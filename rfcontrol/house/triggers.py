@@ -14,7 +14,7 @@ from rfcontrol.core.time import Now
 from rfcontrol.house.bindings import Bindings, DeviceCode, RemoteButton
 from rfcontrol.house.heating.commands import find_thermostat, set_thermostat
 from rfcontrol.house.house import House
-from rfcontrol.house.kinds.base import STOPPING_VERBS, Command, Origin
+from rfcontrol.house.kinds.base import STOPPING_VERBS, Command
 from rfcontrol.house.kinds.switch import Switch
 from rfcontrol.house.presence import Presence
 from rfcontrol.house.sun import is_dark
@@ -74,10 +74,8 @@ class Triggers:
     def press(self, press: MergedPress, now: Now) -> None:
         # States first: an action on the same code must see what the fob has already done.
         meanings = self.bindings.triggered_by(press)
-        origin = Origin.DOUBTFUL if press.maybe_ours else Origin.PERSON
-        origin = Origin.REPEATER if press.reveals_echo else origin
         for code in (meaning for meaning in meanings if isinstance(meaning, DeviceCode)):
-            self._house.hear(code.device, code.verb, Cause.FOB, now, origin)
+            self._house.hear(code.device, code.verb, Cause.FOB, now, press.origin)
         for meaning in meanings:
             if isinstance(meaning, RemoteButton):
                 self._button(meaning, now, maybe_ours=press.maybe_ours)

@@ -2,8 +2,21 @@
 
 import math
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from rfcontrol.signals import Press, Signal
+
+
+class Origin(Enum):
+    """Who has sent a code that was heard."""
+
+    PERSON = auto()
+    #: We sent the same a short while ago, and a repeater may be returning it.
+    DOUBTFUL = auto()
+    #: A repeater, which shows that the device's last press was no person's either.
+    REPEATER = auto()
+    #: Surely we did. Only an alarm's code is passed on even so.
+    OURS = auto()
 
 
 @dataclass(slots=True, eq=False)
@@ -15,10 +28,11 @@ class MergedPress:
     #: The latest report of each radio.
     reports: dict[str, Press] = field(default_factory=dict)
     reported: bool = False
-    #: We sent the same signal a short while ago, and this may be a late echo of it.
-    maybe_ours: bool = False
-    #: It is `maybe_ours`, and shows that the device's last press, which was believed, was too.
-    reveals_echo: bool = False
+    origin: Origin = Origin.PERSON
+
+    @property
+    def maybe_ours(self) -> bool:
+        return self.origin is not Origin.PERSON
 
     @property
     def end(self) -> float:

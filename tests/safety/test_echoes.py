@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from rfcontrol.daemon import commands
+from rfcontrol.model.presses import Origin
 from rfcontrol.signals import Code, Press
 
 CONFIG = """
@@ -174,8 +175,7 @@ def test_a_new_repeater_that_passed_for_a_person_is_found_out_by_its_next_copy(h
         home.switch("lamp", state)
         home.wait(4)
     home.wait(8)
-    flags = [(press.maybe_ours, press.reveals_echo) for press in home.presses]
-    assert flags == [(False, False), (True, True)]
+    assert [press.origin for press in home.presses] == [Origin.PERSON, Origin.REPEATER]
 
 
 @pytest.mark.parametrize("delays", DELAYS, ids=str)

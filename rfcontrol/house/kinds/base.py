@@ -4,7 +4,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
-from enum import Enum
 from random import Random
 from typing import Any
 
@@ -17,6 +16,7 @@ from rfcontrol.house.effects import Effects, PinWrite
 from rfcontrol.house.ledger import Entry
 from rfcontrol.house.records import Record
 from rfcontrol.house.thermometer import Thermometer
+from rfcontrol.model.presses import Origin
 from rfcontrol.model.requests import MAX_CHANNEL_WAIT, Outcome
 from rfcontrol.model.settings import Config, Device
 
@@ -35,16 +35,6 @@ class Command:
     #: Nobody is there to try again.
     unattended: bool = False
     max_channel_wait: float = MAX_CHANNEL_WAIT
-
-
-class Origin(Enum):
-    """Who has sent a code that was heard."""
-
-    PERSON = "person"
-    #: Perhaps a repeater, returning our own.
-    DOUBTFUL = "doubtful"
-    #: A repeater, which shows that the press before it was no person's either.
-    REPEATER = "repeater"
 
 
 @dataclass(slots=True)

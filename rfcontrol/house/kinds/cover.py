@@ -16,8 +16,9 @@ from rfcontrol.core.keys import key
 from rfcontrol.core.messages import msg
 from rfcontrol.core.time import Downtime, Now
 from rfcontrol.house import records
-from rfcontrol.house.kinds.base import Appliance, Command, Context, Origin, Timestamp
+from rfcontrol.house.kinds.base import Appliance, Command, Context, Timestamp
 from rfcontrol.house.records import Record
+from rfcontrol.model.presses import Origin
 from rfcontrol.model.requests import MAX_CHANNEL_WAIT, Outcome, Result, SendRequest
 from rfcontrol.model.settings import Device
 from rfcontrol.signals import Signal, Transmission

@@ -16,11 +16,12 @@ from rfcontrol.core.keys import REQUIRED, key
 from rfcontrol.core.messages import msg
 from rfcontrol.core.time import Downtime, Now
 from rfcontrol.house.address import share_a_signal
-from rfcontrol.house.kinds.base import Appliance, Command, Origin, Timestamp
+from rfcontrol.house.kinds.base import Appliance, Command, Timestamp
 from rfcontrol.house.kinds.switch import Switch
 from rfcontrol.house.kinds.switch_settings import LoadSettings
 from rfcontrol.house.records import Record
 from rfcontrol.house.relay import State
+from rfcontrol.model.presses import Origin
 from rfcontrol.signals import Transmission
 
 _MOST_SPEEDS, _LONGEST_NAME = 16, 32

@@ -3,8 +3,8 @@
 from enum import Enum, auto
 
 from rfcontrol.core.causes import Cause
-from rfcontrol.house.kinds.base import Origin
 from rfcontrol.house.relay import Relay
+from rfcontrol.model.presses import Origin
 
 
 class Verdict(Enum):

@@ -12,13 +12,14 @@ from rfcontrol.core.time import Downtime, Now
 from rfcontrol.house import records
 from rfcontrol.house.address import RelayAddress
 from rfcontrol.house.effects import PinWrite
-from rfcontrol.house.kinds.base import Appliance, Command, Context, Origin, Timestamp
+from rfcontrol.house.kinds.base import Appliance, Command, Context, Timestamp
 from rfcontrol.house.kinds.presses import Verdict, judge
 from rfcontrol.house.kinds.timed import Override, Timed
 from rfcontrol.house.ledger import Entry
 from rfcontrol.house.records import Record
 from rfcontrol.house.relay import OFF_OVERDUE_AFTER, Relay, State, opposite
 from rfcontrol.house.slow_echoes import SlowEchoes
+from rfcontrol.model.presses import Origin
 from rfcontrol.model.requests import Outcome
 from rfcontrol.model.settings import Device
 
