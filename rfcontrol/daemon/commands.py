@@ -19,11 +19,11 @@ from rfcontrol.daemon import views
 from rfcontrol.daemon.core import Daemon
 from rfcontrol.daemon.when import parse_when
 from rfcontrol.house import readings
+from rfcontrol.house.actions import Refusal
 from rfcontrol.house.heating import commands as heating
 from rfcontrol.house.kinds.base import Command
 from rfcontrol.house.kinds.switch import Switch
 from rfcontrol.house.ledger import Entry
-from rfcontrol.house.triggers import Refusal
 from rfcontrol.model.requests import Outcome, Result, SendRequest
 from rfcontrol.model.settings import Mode
 from rfcontrol.radios import why_unsendable

@@ -296,9 +296,12 @@ class Run:
         """A fob that was pressed to be learned was not meant to overrule it."""
         house = self._daemon.house
         heater = house.appliances.get(self.session.plan.id)
-        if not (isinstance(heater, Switch) and heater.device.thermostat and heater.override):
+        if not (isinstance(heater, Switch) and heater.device.thermostat and heater.timers.override):
             return
-        if heater.override.at >= self._began and heater.override.by in (Cause.FOB, Cause.LEARN):
+        if heater.timers.override.at >= self._began and heater.timers.override.by in (
+            Cause.FOB,
+            Cause.LEARN,
+        ):
             with self._daemon.changing() as now:
-                heater.end_override()
+                heater.timers.end_override()
                 house.follow_up([heater], now)

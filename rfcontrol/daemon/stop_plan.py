@@ -9,7 +9,7 @@ from typing import Any
 from rfcontrol.house.house import House
 from rfcontrol.house.kinds.base import Appliance
 from rfcontrol.house.kinds.switch import Switch
-from rfcontrol.house.relay import URGENT_OFF_GAPS
+from rfcontrol.house.repeats import URGENT_OFFS
 from rfcontrol.store.last_stop import checksum
 
 #: With more, sending takes longer than any start.
@@ -48,5 +48,5 @@ def _plan_off(switch: Appliance, *, listed: bool) -> dict[str, Any] | None:
         "radio": next(iter(address.radios), None),
         "pin": device.pin and device.pin.number,
         "code": address.to_json().get("off"),
-        "times": 1 + len(URGENT_OFF_GAPS) * is_urgent,
+        "times": URGENT_OFFS if is_urgent else 1,
     }

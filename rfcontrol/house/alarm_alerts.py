@@ -7,8 +7,9 @@ from rfcontrol.core.messages import Message, joined, msg
 from rfcontrol.core.problems import listing
 from rfcontrol.core.time import Now
 from rfcontrol.house.alarms import Alarm
-from rfcontrol.house.heating.frost import time_to_frost
+from rfcontrol.house.heating.outlook import first_to_freeze
 from rfcontrol.house.house import House
+from rfcontrol.house.kinds.heater import Heater
 from rfcontrol.house.kinds.switch import Switch
 
 
@@ -53,7 +54,8 @@ def _sentences(house: House, alarm: Alarm, now: Now) -> Iterator[Message | None]
             devices=_names(house, unsure),
         )
     yield _coldest_room(house, locked, now)
-    yield time_to_frost(house, locked, now)
+    heaters = (switch for switch in switches if isinstance(switch, Heater))
+    yield first_to_freeze((heater.thermostat for heater in heaters if heater.thermostat), now)
 
 
 def _coldest_room(house: House, devices: list[str], now: Now) -> Message | None:

@@ -55,6 +55,10 @@ class Bindings:
     def meanings(self, signal: Signal) -> list[Meaning]:
         return list(dict.fromkeys(self._index.find(signal)))
 
+    def device_codes(self, signals: Iterable[Signal]) -> list[DeviceCode]:
+        meanings = dict.fromkeys(m for signal in signals for m in self._index.find(signal))
+        return [meaning for meaning in meanings if isinstance(meaning, DeviceCode)]
+
     def triggered_by(self, press: MergedPress) -> list[Meaning]:
         """The press's meanings, less those that the same push of the button has just triggered."""
         triggered = []

@@ -57,8 +57,16 @@ class Effects:
         if save:
             self.unsaved.add(("device", device))
 
+    def note_change(self, device: str, by: str, text: str) -> None:
+        """Store it, show it, and give it a line of history."""
+        self.device_changed(device)
+        self.note("changed", device, by, text)
+
     def send(self, request: SendRequest) -> None:
         self.requests.append((request.device or "", request))
+
+    def withdraw(self, device: str) -> None:
+        self.requests.append((device, None))
 
     def note(self, kind: str, subject: str, by: str, text: str) -> None:
         self.notes.append(Note(kind, subject, by, text))

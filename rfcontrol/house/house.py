@@ -1,73 +1,19 @@
-"""The devices and rooms together: each change, and all that follows from it."""
+"""The house through starts, edits and stops, in which no relay that may be on is forgotten."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import replace
-from random import Random
+from collections.abc import Callable, Collection, Iterable, Mapping
 
-from rfcontrol.core.alerts import Condition
 from rfcontrol.core.causes import Cause
-from rfcontrol.core.errors import BadInput, look_up
 from rfcontrol.core.time import Now
-from rfcontrol.house.address import RelayAddress, share_a_signal
-from rfcontrol.house.alarms import Alarms
-from rfcontrol.house.appliances import Appliances
-from rfcontrol.house.effects import Effects, PinWrite
-from rfcontrol.house.heating.meter import Meter
-from rfcontrol.house.heating.planner import Planner
-from rfcontrol.house.heating.regulator import Regulator
-from rfcontrol.house.heating.room import Room
-from rfcontrol.house.heating.rooms import Rooms
-from rfcontrol.house.kinds.base import Appliance, Command, Context
-from rfcontrol.house.kinds.heater import Heater
-from rfcontrol.house.kinds.switch import Switch
-from rfcontrol.house.ledger import Entry, Ledger
-from rfcontrol.house.lockouts import Lockouts
-from rfcontrol.house.orphans import Orphan, Orphans
-from rfcontrol.house.thermometer import Thermometer
-from rfcontrol.model.presses import Origin
-from rfcontrol.model.requests import Outcome
+from rfcontrol.house.ledger import Entry
+from rfcontrol.house.live import LiveHouse
 from rfcontrol.model.settings import Config
 from rfcontrol.radios.settings import RadioSettings
 
 _STOP_CHANNEL_WAIT = 0.5
 
 
-class House:
-    appliances: Appliances
-    rooms: Rooms
-
-    def __init__(self, config: Config, now: Now, random: Random) -> None:
-        self.effects = Effects()
-        self.context = Context(config, self.effects, random)
-        self.ledger = Ledger(self.effects)
-        self.orphans = Orphans(self.ledger, self.effects, self._undo_shared_off)
-        self.meter = Meter(config)
-        self.alarms, self.lockouts = Alarms(self.effects), Lockouts()
-        #: The running radios: the configured ones, and what the ledger needs besides.
-        self.radios: Mapping[str, RadioSettings] = config.radios
-        #: Each device and part of its record ("relay", "thermostat") that was set in this run.
-        self.commanded: set[tuple[str, str]] = set()
-        self._due: dict[Appliance, float] = {}
-        self._postponed: dict[Appliance, None] | None = None
-        self._created, self._awaits_store = now.mono, False
-        self._configure(config, None, {}, now)
-
-    @property
-    def config(self) -> Config:
-        return self.context.config
-
-    @property
-    def thermometers(self) -> Mapping[str, Thermometer]:
-        return self.context.thermometers
-
-    @property
-    def heaters(self) -> list[Heater]:
-        return [each for each in self.appliances.values() if isinstance(each, Heater)]
-
-    # Starts, edits and stops
-
+class House(LiveHouse):
     def start(self, now: Now, catch_up: Callable[[Now], None]) -> None:
         """End what is overdue, let schedules catch up, then say every wanted state."""
         self.context.running = True
@@ -81,7 +27,7 @@ class House:
         self._resume(Cause.START, now)
 
     def use_radios(self, radios: Mapping[str, RadioSettings]) -> None:
-        self.radios = radios
+        self.context.radios = radios
         self.effects.unsaved.add(("ledger", ""))  # its plan for a stop names them
 
     def wait_for_store(self, until: float | None) -> None:
@@ -89,11 +35,11 @@ class House:
         self._awaits_store = until is not None
         self.context.frost_only_until = -math.inf if until is None else until
 
-    def mark_commanded(self, name: str, part: str) -> None:
-        """While the store is unread, even a command that changes nothing must outweigh it."""
-        self.commanded.add((name, part))
-        if self._awaits_store:
-            self.effects.unsaved.add(("device", name))
+    def resume_alerts(self, keys: Collection[str]) -> None:
+        for room in self.rooms.values():
+            room.resume_alerts(keys)
+        for detector in self.alarms.detectors.values():
+            detector.resume_alerts(keys)
 
     def lose_states(self, keys: Iterable[str], now: Now) -> None:
         """Their records are lost, or may be older than an OFF."""
@@ -144,7 +90,7 @@ class House:
             if entry.address.is_toggle and heir and heir.is_on:
                 owners = [heir]  # new codes for a toggle relay mean a new mode, not a new relay
             if not owners:
-                self.orphans.add(entry, self.radios, now)
+                self.orphans.add(entry, now)
                 continue
             self.orphans.remove(entry)
             if not any(owner.is_on for owner in owners):
@@ -167,7 +113,7 @@ class House:
         for appliance in unsafe:
             appliance.stop(now, _STOP_CHANNEL_WAIT)
         self._note(unsafe, now)
-        self.orphans.send(self.orphans, self.radios, now, _STOP_CHANNEL_WAIT)
+        self.orphans.send(self.orphans, now, _STOP_CHANNEL_WAIT)
 
     @property
     def is_safe_to_leave(self) -> bool:
@@ -185,171 +131,11 @@ class House:
         for heater in self.heaters:
             if heater.state == "OFF" and heater.relay.offs_owed and heater.relay.has_sent:
                 heater.relay.resume(Cause.RESEND)
-        self.orphans.send([o for o in self.orphans if o.since > self._created], self.radios, now)
-
-    # What happens
-
-    def command(self, name: str, command: Command, now: Now) -> None:
-        appliance = look_up(self.appliances, name, "device")
-        if not (appliance.device.radios or appliance.device.pin):
-            raise BadInput("{name} cannot be switched: no radio has a transmitter", name=name)
-        command = replace(command, verb=appliance.device.read_verb(command.verb))
-        appliance.check_not_held(command)
-        self.regulator.check_room_for(appliance, command, running=self.context.running)
-        appliance.command(command, now)
-        self._commanded(appliance, now)
-
-    def correct(self, name: str, command: Command, now: Now) -> None:
-        """The owner says what state it is in."""
-        appliance = look_up(self.appliances, name, "device")
-        appliance.correct(command, now)
-        self._commanded(appliance, now)
-
-    def hear(self, name: str, verb: str, by: str, now: Now, origin: Origin = Origin.PERSON) -> None:
-        self.appliances[name].hear(verb, by, now, origin)
-        self._commanded(self.appliances[name], now)
-
-    def apply_locks(self, now: Now) -> None:
-        """After any change to the alarms."""
-        self.alarms.end_overdue_locks(now)
-        self.follow_up(
-            self.lockouts.apply(self.alarms.standing.values(), self.appliances, now), now
-        )
-
-    def settle(self, outcome: Outcome, now: Now) -> None:
-        with self._reporting_to(outcome.request.owner, now) as owner:
-            if owner:
-                owner.settle(outcome, now)
-
-    def pin_written(self, write: PinWrite, done: bool, now: Now) -> None:
-        with self._reporting_to(write.owner, now) as owner:
-            if owner:
-                owner.pin_written(write, done, now)
-
-    def radio_returned(self, radio: str, now: Now) -> None:
-        for appliance in self.appliances.values():
-            appliance.radio_returned(radio)
-        self.orphans.send([orphan for orphan in self.orphans if orphan.failed], self.radios, now)
-
-    def check_rooms(self, rooms: Collection[Room], now: Now) -> None:
-        self.follow_up([heater for room in rooms for heater in room.heaters], now)
-        for room in rooms:
-            if not room.heaters:
-                room.check(now)
-
-    def tick(self, now: Now) -> None:
-        if now.mono >= self.alarms.next_due():
-            self.apply_locks(now)
-        if now.mono >= self.lockouts.off_again_at:
-            self.lockouts.repeat_offs(now)
-            self.alarms.save_deadlines()
-        due = [appliance for appliance, at in self._due.items() if now.mono >= at]
-        for appliance in due:
-            appliance.expire(now)
-        self.follow_up(due, now)
-        for appliance in due:
-            appliance.tick(now)
-        self._note(due, now)
-        self.orphans.send([o for o in self.orphans if now.mono >= o.due], self.radios, now)
-
-    def refresh(self, now: Now) -> None:
-        """Decide and show again whatever changes with time alone."""
-        self.check_rooms(self.rooms.values(), now)
-        self.effects.sensors |= dict.fromkeys(self.rooms)
-        self.alarms.check_silence(now)
-        for key, appliance in self.appliances.items():
-            if appliance.changes_with_time():
-                self.effects.device_changed(key, save=False)
-
-    def next_due(self) -> float:
-        locks = (self.alarms.next_due(), self.lockouts.off_again_at)
-        return min([*locks, *self._due.values(), *(o.due for o in self.orphans)])
-
-    def alerts(self, now: Now) -> Iterator[Condition]:
-        yield from self.orphans.alerts(now)
-        for room in self.rooms.values():
-            yield from room.alerts()
-            yield from room.thermometer.alerts(now)
-        for appliance in self.appliances.values():
-            yield from appliance.alerts(now)
-
-    def resume_alerts(self, keys: Collection[str]) -> None:
-        for room in self.rooms.values():
-            room.resume_alerts(keys)
-        for detector in self.alarms.detectors.values():
-            detector.resume_alerts(keys)
-        for appliance in self.appliances.values():
-            appliance.resume_alerts(keys)
-
-    # What follows
-
-    @contextmanager
-    def together(self, now: Now) -> Iterator[None]:
-        """Follow many changes up at once, and not each by itself."""
-        outer, self._postponed = self._postponed, {}
-        try:
-            yield
-        finally:
-            touched, self._postponed = self._postponed, outer
-            self.follow_up(touched, now)
-
-    def follow_up(self, touched: Collection[Appliance], now: Now) -> None:
-        """After any change: let rooms and heaters react, and note what falls due next."""
-        if self._postponed is not None:
-            self._postponed |= dict.fromkeys(touched)
-            return
-        if self.context.running:
-            thermostats = (each.device.thermostat for each in touched)
-            rooms = [self.rooms[key] for key in dict.fromkeys(t.sensor for t in thermostats if t)]
-            for room in rooms:
-                room.check(now)
-            touched = dict.fromkeys([*touched, *(h for room in rooms for h in room.heaters)])
-            self._planner.review(touched, now)
-            touched = [*touched, *self.regulator.regulate(touched, now)]
-        self._note(touched, now)
-
-    def _commanded(self, appliance: Appliance, now: Now) -> None:
-        self.mark_commanded(appliance.device.id, "relay")
-        self.follow_up([appliance], now)
-
-    def _note(self, appliances: Iterable[Appliance], now: Now) -> None:
-        """Bring their deadlines and their entries in the ledger up to date."""
-        for each in appliances:
-            self.ledger.hold(each.sender, each.ledger_entry(listed=each.sender in self.ledger))
-            self._due[each] = min(each.next_due(now), self.regulator.next_due(each, now))
-            if self._due[each] == math.inf:
-                del self._due[each]
-            self.meter.set_power(each.device.id, each.watts_drawn * self.context.running, now)
-            if settings := each.device.thermostat:
-                self.rooms[settings.sensor].note_heat(now)
-
-    @contextmanager
-    def _reporting_to(self, sender: object, now: Now) -> Iterator[Appliance | Orphan | None]:
-        if isinstance(sender, Orphan):
-            yield sender
-            self.orphans.review(sender)
-        elif appliance := self.appliances.by_sender.get(sender):
-            before = _power_state(appliance)
-            yield appliance
-            # Most outcomes change nothing for others, and a large budget is slow to share out.
-            follow = self._note if before == _power_state(appliance) else self.follow_up
-            follow([appliance], now)
-        else:
-            yield None
-
-    def _undo_shared_off(self, orphan: RelayAddress) -> None:
-        """A relay with the same OFF code as an orphan has obeyed it too."""
-        for each in self.appliances.values() if self.context.running else ():
-            if (
-                isinstance(each, Switch)
-                and each.is_on
-                and share_a_signal(each.address.off, orphan.off)
-            ):
-                each.relay.resume(Cause.RESEND, as_change=True)
+        self.orphans.send([o for o in self.orphans if o.since > self._created], now)
 
     def _resume(self, by: str, now: Now) -> None:
         if self.context.running:
-            self.orphans.send(self.orphans, self.radios, now)
+            self.orphans.send(self.orphans, now)
         self.check_rooms([room for room in self.rooms.values() if not room.heaters], now)
         self.follow_up(self.appliances.values(), now)
         sending = {key for key, request in self.effects.requests if request}
@@ -359,27 +145,3 @@ class House:
         ):
             if each.device.id not in sending and self.context.running:
                 each.resume(by)
-
-    def _configure(
-        self, config: Config, old: Appliances | None, old_rooms: Mapping[str, Room], now: Now
-    ) -> None:
-        self.context.config, self._due = config, {}
-        self.rooms = Rooms(config, old_rooms, self.effects, now)
-        self.context.thermometers = {key: room.thermometer for key, room in self.rooms.items()}
-        self.appliances = Appliances(self.context, old, now)
-        self.rooms.assign(self.heaters)
-        self.meter.reconfigure(config, now)
-        self.meter.rename(self.appliances.heirs)
-        self._planner = Planner(self.appliances.values(), self.rooms, self.context)
-        self.alarms.configure(config, self.appliances.fingerprints, now)
-        self.regulator = Regulator(self.appliances.values(), config.max_watts)
-
-
-def _power_state(appliance: Appliance) -> object:
-    """All that the regulator reads of a relay, and that an outcome can change."""
-    if not isinstance(appliance, Switch):
-        return None
-    relay = appliance.relay
-    is_starting = relay.unsent and appliance.is_on
-    is_ending_max_on = relay.offs_owed > 0 and relay.by == Cause.MAX_ON
-    return relay.state, relay.may_draw_power, relay.unreachable, is_starting, is_ending_max_on

@@ -8,9 +8,11 @@ from rfcontrol.core.causes import Cause
 from rfcontrol.core.messages import msg
 from rfcontrol.core.time import Now
 from rfcontrol.house.address import RelayAddress
-from rfcontrol.house.effects import Effects, PinWrite
-from rfcontrol.house.ledger import Entry, Ledger, Radios
-from rfcontrol.house.relay import OFF_OVERDUE_AFTER, RETRY_AFTER, URGENT_OFF_GAPS
+from rfcontrol.house.effects import PinWrite
+from rfcontrol.house.kinds.base import Context
+from rfcontrol.house.ledger import Entry, Ledger
+from rfcontrol.house.relay import OFF_OVERDUE_AFTER
+from rfcontrol.house.repeats import RETRY_AFTER, URGENT_OFF_GAPS, URGENT_OFFS
 from rfcontrol.model.requests import MAX_CHANNEL_WAIT, Outcome, Priority, Result, SendRequest
 from rfcontrol.radios import why_unsendable
 
@@ -18,13 +20,13 @@ from rfcontrol.radios import why_unsendable
 class Orphan:
     """Switches off a relay that no device owns."""
 
-    def __init__(self, entry: Entry, effects: Effects, now: Now) -> None:
+    def __init__(self, entry: Entry, context: Context, now: Now) -> None:
         self.entry = entry
-        self._effects = effects
+        self._context, self._effects = context, context.effects
         self.since = self.due = now.mono
         self.failed = False
         once = entry.address.is_toggle or entry.address.output
-        self._rounds_left = 1 if once else 1 + len(URGENT_OFF_GAPS)
+        self._rounds_left = 1 if once else URGENT_OFFS
         self._under_way: set[SendRequest] = set()
         self._round_sent = False
 
@@ -37,8 +39,8 @@ class Orphan:
         """After a crash nobody could know whether a toggle went out, so it is struck off first."""
         return None if self.entry.address.is_toggle and self._under_way else self.entry
 
-    def send(self, radios: Radios, now: Now, max_channel_wait: float = MAX_CHANNEL_WAIT) -> None:
-        address = self.entry.address
+    def send(self, now: Now, max_channel_wait: float) -> None:
+        address, radios = self.entry.address, self._context.radios
         if self._under_way:
             return
         self.due = math.inf
@@ -52,7 +54,7 @@ class Orphan:
             return
         assert address.off
         self._round_sent = False
-        for number, route in enumerate(self._routes(radios)):
+        for number, route in enumerate(self._routes()):
             request = SendRequest(
                 transmission=address.off,
                 radios=route,
@@ -85,12 +87,13 @@ class Orphan:
         self._end_round(done, now)
 
     def take_back(self) -> None:
-        self._effects.requests += [(request.device or "", None) for request in self._under_way]
+        for request in self._under_way:
+            self._effects.withdraw(request.device or "")
         self._under_way = set()
 
-    def _routes(self, radios: Radios) -> list[tuple[str, ...]]:
+    def _routes(self) -> list[tuple[str, ...]]:
         """Its own radios, then the others. Where its own are gone, each of the others has a go."""
-        address = self.entry.address
+        address, radios = self.entry.address, self._context.radios
         assert address.off
         able = [name for name, radio in radios.items() if not why_unsendable(radio, address.off)]
         own = [name for name in address.radios if name in able]
@@ -105,10 +108,10 @@ class Orphan:
 
 class Orphans:
     def __init__(
-        self, ledger: Ledger, effects: Effects, on_off: Callable[[RelayAddress], None]
+        self, ledger: Ledger, context: Context, on_off: Callable[[RelayAddress], None]
     ) -> None:
         """`on_off` is told when a relay's last OFF has gone."""
-        self._ledger, self._effects, self._on_off = ledger, effects, on_off
+        self._ledger, self._context, self._on_off = ledger, context, on_off
         self._orphans: list[Orphan] = []
 
     def __iter__(self) -> Iterator[Orphan]:
@@ -117,9 +120,10 @@ class Orphans:
     def __len__(self) -> int:
         return len(self._orphans)
 
-    def add(self, entry: Entry, radios: Radios, now: Now) -> None:
+    def add(self, entry: Entry, now: Now) -> None:
+        radios = self._context.radios
         if not any(entry.address.is_same_relay(each.entry.address, radios) for each in self):
-            self._orphans.append(orphan := Orphan(entry, self._effects, now))
+            self._orphans.append(orphan := Orphan(entry, self._context, now))
             self._ledger.hold(orphan, entry)
 
     def remove(self, entry: Entry) -> None:
@@ -128,15 +132,9 @@ class Orphans:
             self._orphans.remove(orphan)
             self._ledger.hold(orphan, None)
 
-    def send(
-        self,
-        orphans: Iterable[Orphan],
-        radios: Radios,
-        now: Now,
-        max_channel_wait: float = MAX_CHANNEL_WAIT,
-    ) -> None:
+    def send(self, orphans: Iterable[Orphan], now: Now, wait: float = MAX_CHANNEL_WAIT) -> None:
         for orphan in orphans:
-            orphan.send(radios, now, max_channel_wait)
+            orphan.send(now, wait)
             self.review(orphan)
 
     def review(self, orphan: Orphan) -> None:

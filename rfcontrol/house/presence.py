@@ -45,8 +45,8 @@ class Presence:
                 thermostat.set_plan(None)
                 if state == "home":
                     thermostat.set(plan.target, "heat")
-            if state == "away" and thermostat.settings.away is not None and heater.asked_on:
-                heater.end_override()
+            if state == "away" and thermostat.settings.away is not None and heater.timers.asked_on:
+                heater.timers.end_override()
         if state != self.state or self.home_by is not None:
             text = msg("away") if state == "away" else msg("home")
             house.effects.note("changed", "presence", by, text)
@@ -101,7 +101,7 @@ class Presence:
         if self._was_set:  # the store was read late, and this is newer
             return
         self.state = "away" if record["state"] == "away" else "home"
-        self.by = record["by"] and records.text(record["by"])
+        self.by = records.optional_text(record["by"])
         self.changed_wall = records.optional_number(record["changed_wall"])
         self.home_by = records.optional_number(record["home_by"])
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from rfcontrol.core.time import Downtime
+
 Record = dict[str, Any]
 
 #: What restoring a record that makes no sense raises.
@@ -23,6 +25,15 @@ def number(value: Any) -> float:
 
 def optional_number(value: Any) -> float | None:
     return None if value is None else number(value)
+
+
+def instant(value: Any, downtime: Downtime) -> float | None:
+    """On today's clock, erring early so that no timer gets longer."""
+    return None if value is None else downtime.earliest(number(value))
+
+
+def optional_text(value: Any) -> str | None:
+    return text(value) if value else None
 
 
 def text(value: Any) -> str:

@@ -7,8 +7,8 @@ from random import Random
 import pytest
 
 from benchmarks import building
-from rfcontrol.house.heating.frost import time_to_frost
 from rfcontrol.house.heating.least_squares import Sums
+from rfcontrol.house.heating.outlook import first_to_freeze
 from rfcontrol.store.history import Sample
 from tests.support.home import Home
 from tests.support.rooms import HOUR, MONDAY, STEP, Room, configuration
@@ -53,7 +53,7 @@ def learned(tmp_path):
 def test_it_starts_from_the_history_that_exists(learned):
     home, _ = learned
     assert thermostat(home)["learned"]
-    sentence = time_to_frost(home.daemon.house, ["hall", "nothing"], home.daemon.now())
+    sentence = first_to_freeze([home.daemon.house.appliances["hall"].thermostat], home.daemon.now())
     hours = thermostat(home)["hours_to_frost"]
     assert sentence == f"Unheated, hall_air would reach 0 °C in about {hours} h."
     assert 40 < hours < 90

@@ -29,12 +29,12 @@ def set_thermostat(
         return
     if (target, mode) != (thermostat.target, thermostat.mode):
         text = msg("mode {mode}, target {target:g} °C", mode=keyword(mode), target=target)
-        _changed(house, name, by, text)
+        house.effects.note_change(name, by, text)
     thermostat.set(target, mode)
     if thermostat.plan != plan:
         house.effects.device_changed(name)
     if not scheduled:
-        heater.end_override()  # the owner has handed the heater back to its thermostat
+        heater.timers.end_override()  # the owner has handed the heater back to its thermostat
         house.mark_commanded(name, "thermostat")
         thermostat.set_at = now.wall
         if not house.context.running:
@@ -52,7 +52,7 @@ def warm_by(
         raise BadInput("that time has passed")
     thermostat.set_plan(None if wall is None else WarmBy(target, wall))
     planned = msg("warm to {target:g} °C in time", target=target)
-    _changed(house, name, by, planned if wall else msg("plan dropped"))
+    house.effects.note_change(name, by, planned if wall else msg("plan dropped"))
     house.mark_commanded(name, "thermostat")
     house.follow_up([heater], now)
 
@@ -62,8 +62,3 @@ def find_thermostat(house: House, name: str) -> tuple[Heater, Thermostat]:
     if not (isinstance(heater, Heater) and heater.thermostat):
         raise BadInput("{name} has no thermostat", name=name)
     return heater, heater.thermostat
-
-
-def _changed(house: House, name: str, by: str, text: str) -> None:
-    house.effects.device_changed(name)
-    house.effects.note("changed", name, by, text)

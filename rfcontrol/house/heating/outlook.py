@@ -1,6 +1,6 @@
 """What a thermostat expects, in words and as JSON."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -27,6 +27,11 @@ def time_to_frost(thermostat: Thermostat, now: Now) -> Message | None:
     return msg("Unheated, {name} would reach 0 °C in about {hours:.0f} h.", name=name, hours=hours)
 
 
+def first_to_freeze(thermostats: Iterable[Thermostat], now: Now) -> Message | None:
+    known = {t: hours for t in thermostats if (hours := t.hours_to_frost(now)) is not None}
+    return time_to_frost(min(known, key=known.__getitem__), now) if known else None
+
+
 def with_time_to_frost(alert: Condition, thermostat: Thermostat, now: Now) -> Condition:
     if sentence := time_to_frost(thermostat, now):
         return replace(alert, text=msg("{alert}. {outlook}", alert=alert.text, outlook=sentence))
@@ -51,6 +56,21 @@ def if_late(thermostat: Thermostat) -> Message | None:
     )
 
 
+def view(thermostat: Thermostat, now: Now) -> dict[str, Any]:
+    return {
+        "sensor": thermostat.settings.sensor,
+        "temperature": thermostat.temperature(now),
+        "target": thermostat.target,
+        "away": thermostat.settings.away,
+        "home_target": thermostat.home_target if thermostat.is_away else None,
+        "mode": thermostat.mode,
+        "frost": thermostat.settings.frost,
+        "preheating": thermostat.is_only_preheating,
+        "learned": thermostat.tracker.sure is not None,
+        "hours_to_frost": thermostat.hours_to_frost(now),
+    }
+
+
 def plan_view(
     thermostat: Thermostat,
     watts: float,
@@ -59,14 +79,14 @@ def plan_view(
 ) -> dict[str, Any] | None:
     if (plan := thermostat.plan) is None:
         return None
-    view = {"at": timestamp(plan.wall), "target": plan.target, "started": plan.started}
+    asked = {"at": timestamp(plan.wall), "target": plan.target, "started": plan.started}
     if (warm_up := thermostat.warm_up) is None:
-        return view | dict.fromkeys(("starts_at", "kwh", "cost", "late"))
+        return asked | dict.fromkeys(("starts_at", "kwh", "cost", "late"))
     late = {
         "temperature": round(warm_up.temperature, 1),
         "reached_at": timestamp(warm_up.reached_at),
     }
-    return view | {
+    return asked | {
         "starts_at": timestamp(min((warm_up.starts_at, *warm_up.early))),
         "kwh": round(warm_up.hours * watts / 1000, 1) if watts else None,
         "cost": round(warm_up.priced_hours * watts / 1000, 2) if watts and priced else None,

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from rfcontrol.core.time import Now
 from rfcontrol.house.heating import warm_up
+from rfcontrol.house.heating.budget import Budget
 from rfcontrol.house.heating.learner import Learner
 from rfcontrol.house.heating.room import Room
 from rfcontrol.house.heating.thermostat import Thermostat, WarmBy
@@ -22,13 +23,8 @@ _LEAST_SHARE = 0.02
 
 
 class Planner:
-    def __init__(
-        self, appliances: Iterable[Appliance], rooms: Mapping[str, Room], context: Context
-    ) -> None:
-        self._rooms, self._context = rooms, context
-        loads = [each for each in appliances if each.device.watts and context.config.max_watts]
-        self._budgeted = [each for each in loads if isinstance(each, Heater)]
-        self._other_loads = [each for each in loads if not isinstance(each, Heater)]
+    def __init__(self, budget: Budget, rooms: Mapping[str, Room], context: Context) -> None:
+        self._budget, self._rooms, self._context = budget, rooms, context
         self._prices: dict[float, float] = {}
 
     def review(self, touched: Iterable[Appliance], now: Now) -> None:
@@ -48,7 +44,7 @@ class Planner:
                 self._context.effects.device_changed(heater.device.id, save=False)
             earlier = after and (not before or after.starts_at < before.starts_at - 2 * SLOT)
             if earlier and heater.is_budgeted:  # which leaves the others less power
-                for other in self._budgeted:
+                for other in self._budget.heaters:
                     if other is not heater and other.thermostat and other.thermostat.plan:
                         other.thermostat.advice.expire()
                         waiting[other] = None
@@ -107,19 +103,18 @@ class Planner:
             shares=[max(_LEAST_SHARE, most * share) for share in shares],
             prices=[self._price(first + n * SLOT) for n in range(count)],
             seeks_cheap_hours=preheats,
-            is_overruled=heater.override is not None and not heater.asked_on,
+            is_overruled=heater.timers.override is not None and not heater.timers.asked_on,
         )
 
     def _shares(self, heater: Heater, first: float, count: int) -> list[float]:
         """For each slot, how much of the time the budget will let it run."""
-        limit = self._context.config.max_watts or 0.0
-        spare = limit - sum(each.device.watts for each in self._other_loads if each.is_on)
-        watts = sorted(each.device.watts for each in self._budgeted)
+        spare = self._budget.for_heaters
+        watts = sorted(each.device.watts for each in self._budget.heaters)
         usable = min(_fitting(watts, spare), _fitting(watts[::-1], spare))
         # What changes at each slot: the watts that warm up, and the watts that only hold a room.
         warming, holding = [0.0] * (count + 1), [0.0] * (count + 1)
         warming[0] = heater.device.watts
-        for other in self._budgeted:
+        for other in self._budget.heaters:
             thermostat, power = other.thermostat, other.device.watts
             if other is heater:
                 continue

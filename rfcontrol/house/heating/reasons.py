@@ -28,7 +28,7 @@ class NotHeating(NamedTuple):
 
 def why_not_heating(heater: Heater, now: Now) -> NotHeating | None:
     """None if it is heating, or has no thermostat and was simply not asked to."""
-    thermostat, override, relay = heater.thermostat, heater.override, heater.relay
+    thermostat, override, relay = heater.thermostat, heater.timers.override, heater.relay
     if heater.is_on:
         return NotHeating(Reason.NOT_SENT) if relay.is_undelivered else None
     if heater.held_off:

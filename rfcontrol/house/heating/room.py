@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterator
 
-from rfcontrol.core.alerts import TOO_COLD, TOO_HOT, Condition
+from rfcontrol.core.alerts import NOT_WARMING, STUCK_ON, TOO_COLD, TOO_HOT, Condition
 from rfcontrol.core.causes import Cause
 from rfcontrol.core.messages import msg
 from rfcontrol.core.time import Now
@@ -114,6 +114,10 @@ class Room:
         sensor = self.thermometer.sensor.id
         self.thermometer.resume_alerts(keys)
         self._too_cold, self._too_hot = TOO_COLD.key(sensor) in keys, TOO_HOT.key(sensor) in keys
+        for heater in self.heaters:
+            heater.resume_alerts(keys)
+            self.tracker.verdict.no_heat.stands |= NOT_WARMING.key(heater.device.id) in keys
+            self.tracker.verdict.stuck_on.stands |= STUCK_ON.key(heater.device.id) in keys
 
     def _follow_coolest(self, temperature: float, now: Now) -> None:
         coolest = self.thermometer.coolest

@@ -8,8 +8,7 @@ from rfcontrol.house.kinds.cover import Cover, CoverSettings
 from rfcontrol.house.kinds.fan import Fan, FanSettings
 from rfcontrol.house.kinds.heater import Heater, HeaterSettings
 from rfcontrol.house.kinds.light import LightSettings
-from rfcontrol.house.kinds.switch import Switch
-from rfcontrol.house.kinds.switch_settings import SwitchSettings
+from rfcontrol.house.kinds.switch import Switch, SwitchSettings
 from rfcontrol.model.settings import Device
 
 

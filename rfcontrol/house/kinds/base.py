@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from random import Random
 from typing import Any
@@ -19,6 +19,7 @@ from rfcontrol.house.thermometer import Thermometer
 from rfcontrol.model.presses import Origin
 from rfcontrol.model.requests import MAX_CHANNEL_WAIT, Outcome
 from rfcontrol.model.settings import Config, Device
+from rfcontrol.radios.settings import RadioSettings
 
 #: Spells a wall-clock time for the faces.
 Timestamp = Callable[[float | None], str | None]
@@ -44,6 +45,8 @@ class Context:
     config: Config
     effects: Effects
     random: Random
+    #: The running radios: the configured ones, and what the ledger needs besides.
+    radios: Mapping[str, RadioSettings]
     thermometers: Mapping[str, Thermometer] = field(default_factory=dict)
     #: Timers and thermostats run: not during a stop, nor in a one-off command.
     running: bool = False
@@ -194,10 +197,6 @@ class Appliance(ABC):
         return None
 
     def restore(self, record: Record, downtime: Downtime) -> None:
-        return
-
-    def resume_alerts(self, keys: Collection[str]) -> None:
-        """These alerts stood before the restart."""
         return
 
     def lose_state(self, now: Now) -> None:

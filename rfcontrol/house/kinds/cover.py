@@ -239,7 +239,7 @@ class Cover(Appliance):
         since = downtime.earliest(records.number(record["since"]))
         self.motor.low, self.motor.high, self.motor.since = low, high, since
         self.motor.direction, self.motor.heading = direction, record["heading"]
-        self.motor.by = record["by"] and records.text(record["by"])
+        self.motor.by = records.optional_text(record["by"])
         self.motor.changed_wall = records.optional_number(record["changed_wall"])
         self._moved_while_down = bool(direction)
         if direction and record["target"] is not None:
@@ -299,7 +299,7 @@ class Cover(Appliance):
 
     def _take_back(self) -> None:
         if self.motor.request:
-            self.effects.requests.append((self.motor.request.device or "", None))
+            self.effects.withdraw(self.motor.request.device or "")
         self.motor.request, self.motor.target, self.motor.not_sent = None, None, False
 
     def _obey(self, verb: str, by: str, at: float, now: Now) -> None:
@@ -322,8 +322,7 @@ class Cover(Appliance):
         position, text = self.position(now.mono), self.state
         if text == "OPEN" and position not in (None, 100):
             text = msg("stopped at {position:.0f}%", position=position)
-        self.effects.note("changed", self.device.id, by, text)
-        self.effects.device_changed(self.device.id)
+        self.effects.note_change(self.device.id, by, text)
 
     def _say_it_runs_on(self, by: str) -> None:
         text = msg("it was not stopped, so it runs on to its end")

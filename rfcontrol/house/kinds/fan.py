@@ -17,8 +17,8 @@ from rfcontrol.core.messages import msg
 from rfcontrol.core.time import Downtime, Now
 from rfcontrol.house.address import share_a_signal
 from rfcontrol.house.kinds.base import Appliance, Command, Timestamp
+from rfcontrol.house.kinds.load import LoadSettings
 from rfcontrol.house.kinds.switch import Switch
-from rfcontrol.house.kinds.switch_settings import LoadSettings
 from rfcontrol.house.records import Record
 from rfcontrol.house.relay import State
 from rfcontrol.model.presses import Origin
@@ -141,8 +141,7 @@ class Fan(Switch):
         speeds = self.device.speeds
         speed = verb if verb in speeds else self.speed or next(iter(speeds))
         if speed != self.speed:
-            self.effects.note("changed", self.device.id, by, msg("speed {speed}", speed=speed))
-            self.effects.device_changed(self.device.id)
+            self.effects.note_change(self.device.id, by, msg("speed {speed}", speed=speed))
         self.speed, self.relay.code_on = speed, speeds[speed]
 
     def _carry_on(self, speed: str | None) -> None:

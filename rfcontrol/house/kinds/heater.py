@@ -29,8 +29,7 @@ from rfcontrol.house.heating import outlook
 from rfcontrol.house.heating.thermostat import Thermostat
 from rfcontrol.house.heating.watch import FrostWatch, SizeWatch, WarmingWatch
 from rfcontrol.house.kinds.base import Appliance, Context, Timestamp
-from rfcontrol.house.kinds.switch import Switch
-from rfcontrol.house.kinds.switch_settings import SwitchSettings
+from rfcontrol.house.kinds.switch import Switch, SwitchSettings
 from rfcontrol.house.records import Record
 from rfcontrol.house.relay import State
 from rfcontrol.model.settings import Device, ThermostatSettings
@@ -101,18 +100,19 @@ class Heater(Switch):
 
     def demand(self, now: Now) -> Demand | None:
         """What it should be now, power permitting. None leaves it as it is."""
-        thermostat, relay = self.thermostat, self.relay
+        thermostat, relay, timers = self.thermostat, self.relay, self.timers
         if thermostat is None:
-            return Demand(True, self.override.by) if self.override and self.override.on else None
+            return Demand(True, timers.override.by) if timers.override and timers.asked_on else None
         if thermostat.follow_plan(now):
             self.effects.device_changed(self.device.id)
-            if thermostat.plan and not self.asked_on:
-                self.end_override()  # the warm-up sets a target, which ends a pause
+            if thermostat.plan and not timers.asked_on:
+                timers.end_override()  # the warm-up sets a target, which ends a pause
         heat, by = thermostat.demand(now, frost_only=now.mono < self.context.frost_only_until)
         if self.held_off:
             return Demand(False, next(iter(self.held_off)))
-        if self.override and (self.override.on or not thermostat.guards_against_frost(now)):
-            return Demand(self.override.on, self.override.by)
+        override = timers.override
+        if override and (override.on or not thermostat.guards_against_frost(now)):
+            return Demand(override.on, override.by)
         # However short `min_cycle` is, the OFFs of `max_on` must reach the relay.
         ending = relay.by == Cause.MAX_ON and relay.offs_owed
         cycle_over = now.mono >= relay.changed_at + self.min_cycle and not ending
@@ -129,9 +129,9 @@ class Heater(Switch):
         """After each decision: note whether it has to wait, and what its room gets."""
         if (waiting := wanted and not self.is_on) != self.waiting_for_power:
             self.waiting_for_power = waiting
-            if waiting and self.override and self.override.on:
+            if waiting and (override := self.timers.override) and override.on:
                 text = msg("ON is waiting for power")
-                self.effects.note("waiting", self.device.id, self.override.by, text)
+                self.effects.note("waiting", self.device.id, override.by, text)
             self.effects.device_changed(self.device.id, save=False)
         if thermostat := self.thermostat:
             temperature, suspected = thermostat.temperature(now), self._warming.suspects
@@ -180,26 +180,17 @@ class Heater(Switch):
     def view(self, now: Now, timestamp: Timestamp) -> dict[str, Any]:
         view = super().view(now, timestamp) | {"waiting_for_power": self.waiting_for_power}
         if thermostat := self.thermostat:
-            until = self.override.until if self.override else None
+            override = self.timers.override
+            until = override.until if override else None
             idle = "off" if thermostat.mode == "off" else "idle"
             watts, priced = self.device.watts, self.context.config.tariff is not None
-            view["thermostat"] = {
-                "sensor": thermostat.settings.sensor,
-                "temperature": thermostat.temperature(now),
-                "target": thermostat.target,
-                "away": thermostat.settings.away,
-                "home_target": thermostat.home_target if thermostat.is_away else None,
-                "mode": thermostat.mode,
-                "frost": thermostat.settings.frost,
+            view["thermostat"] = outlook.view(thermostat, now) | {
                 "action": "heating" if self.is_on else idle,
-                "overruled_to": self.override and ("ON" if self.override.on else "OFF"),
+                "overruled_to": override and ("ON" if override.on else "OFF"),
                 "overruled_until": timestamp(
                     None if until is None else now.wall + max(0.0, until - now.mono)
                 ),
                 "warm_by": outlook.plan_view(thermostat, watts, priced, timestamp),
-                "preheating": thermostat.is_only_preheating,
-                "learned": thermostat.tracker.sure is not None,
-                "hours_to_frost": thermostat.hours_to_frost(now),
                 "too_small": self._size.is_too_small,
             }
         return view
@@ -220,8 +211,8 @@ class Heater(Switch):
         return super().take_over(old, now)
 
     def adopt_rules(self, now: Now) -> None:
-        if self.thermostat and self.override and self.override.until is None:
-            self.end_override()
+        if self.thermostat and self.timers.override and self.timers.override.until is None:
+            self.timers.end_override()
         super().adopt_rules(now)
 
     def record(self) -> Record:
@@ -233,14 +224,12 @@ class Heater(Switch):
         super().restore(record, downtime)
 
     def resume_alerts(self, keys: Collection[str]) -> None:
-        if self.thermostat and NOT_WARMING.key(self.device.id) in keys:
+        """These alerts stood before the restart."""
+        if NOT_WARMING.key(self.device.id) in keys:
             self._warming = WarmingWatch(failing=True)
-            self.thermostat.tracker.verdict.no_heat.stands = True
-        if self.thermostat and STUCK_ON.key(self.device.id) in keys:
-            self.thermostat.tracker.verdict.stuck_on.stands = True
-        if self.thermostat and TOO_SMALL.key(self.device.id) in keys:
+        if TOO_SMALL.key(self.device.id) in keys:
             self._size = SizeWatch(too_small=True)
-        if self.thermostat and NO_POWER_LEFT.key(self.device.id) in keys:
+        if NO_POWER_LEFT.key(self.device.id) in keys:
             self._frost = FrostWatch(unheated=math.inf)
 
     @property
@@ -260,7 +249,7 @@ class Heater(Switch):
 
     def _may_renew(self) -> bool:
         """A press may overrule a thermostat, but never prolongs that."""
-        return not (self.thermostat and self.override)
+        return not (self.thermostat and self.timers.override)
 
     def _waits_for_power(self, state: State) -> bool:
         return state == "ON" and not self.is_on and self.is_budgeted and self.context.running

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from rfcontrol.core.controls import ON_OFF
 from rfcontrol.core.messages import msg
-from rfcontrol.house.kinds.switch_settings import SwitchSettings
+from rfcontrol.house.kinds.switch import SwitchSettings
 
 
 class LightSettings(SwitchSettings):

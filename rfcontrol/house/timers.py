@@ -1,14 +1,12 @@
 """Who has asked for a device to be on or off, and until when."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from rfcontrol.core.causes import Cause
-from rfcontrol.core.durations import format_hms
 from rfcontrol.core.time import Downtime, Now
 from rfcontrol.house import records
-from rfcontrol.house.kinds.base import Appliance, Context, Timestamp
+from rfcontrol.house.effects import Effects
 from rfcontrol.house.records import Record
 from rfcontrol.house.relay import State
 from rfcontrol.model.settings import Device
@@ -26,9 +24,10 @@ class Override:
     timer: str = Cause.TIMER
 
 
-class Timed(Appliance):
-    def __init__(self, device: Device, context: Context) -> None:
-        super().__init__(device, context)
+class Timers:
+    def __init__(self, device: Device, effects: Effects) -> None:
+        self.device = device
+        self._effects = effects
         self.override: Override | None = None
         #: Where `max_on` counts from.
         self.on_since: float | None = None
@@ -48,32 +47,16 @@ class Timed(Appliance):
         until = self.override.until if self.override and self.override.on else None
         return min((t for t in (until, self.limit_at) if t is not None), default=None)
 
-    @property
-    def has_limit(self) -> bool:
-        """Something is meant to switch it off, so it must never be forgotten while on."""
-        return self.device.has_limit or bool(self.held_off) or self.off_at is not None
-
-    def view(self, now: Now, timestamp: Timestamp) -> dict[str, Any]:
-        left = None if self.off_at is None else max(0.0, self.off_at - now.mono)
-        return super().view(now, timestamp) | {
-            "time_left": None if left is None else format_hms(left),
-            "seconds_left": None if left is None else round(left, 1),
-            "off_at": None if left is None else timestamp(now.wall + left),
-        }
-
-    def next_due(self, now: Now) -> float:
+    def next_due(self) -> float:
         until = self.override.until if self.override else None
         return min((at for at in (self.limit_at, until) if at is not None), default=math.inf)
-
-    def changes_with_time(self) -> bool:
-        return self.off_at is not None
 
     def end_override(self) -> None:
         if self.override:
             self.override = None
-            self.effects.device_changed(self.device.id)
+            self._effects.device_changed(self.device.id)
 
-    def _set_override(self, state: State, by: str, duration: float | None, now: Now) -> None:
+    def set_override(self, state: State, by: str, duration: float | None, now: Now) -> None:
         on, timer, before = state == "ON", Cause.TIMER, (self.override, self.on_since)
         if duration is None and on and self.device.auto_off:
             duration, timer = self.device.auto_off, Cause.AUTO_OFF
@@ -87,11 +70,11 @@ class Timed(Appliance):
         if not on:
             self.on_since = None
         if before != (self.override, self.on_since):
-            self.effects.device_changed(self.device.id)
+            self._effects.device_changed(self.device.id)
 
-    def _end_thermostats_run(self, now: Now) -> None:
+    def end_thermostats_run(self, now: Now) -> None:
         """Nothing else would switch off what a thermostat had switched on."""
-        if self.is_on and not self.asked_on:
+        if not self.asked_on:
             self.override = Override(
                 True, Cause.THERMOSTAT, now.mono, now.mono, Cause.THERMOSTAT_REMOVED
             )
@@ -107,16 +90,11 @@ class Timed(Appliance):
                 "until": records.storable(override.until),
                 "timer": override.timer,
             },
-            "thermostat": None,
         }
 
     def restore(self, record: Record, downtime: Downtime) -> None:
-        since = records.optional_number(record["on_since"])
-        self.on_since, self.override = None if since is None else downtime.earliest(since), None
+        self.on_since, self.override = records.instant(record["on_since"], downtime), None
         if ask := record["ask"]:
-            override = Override(bool(ask["on"]), records.text(ask["by"]), -math.inf)
-            until = records.optional_number(ask["until"])
-            until = None if until is None else downtime.earliest(until)
-            self.override = replace(override, until=until, timer=records.text(ask["timer"]))
-        if record["thermostat"] and not self.device.thermostat:
-            self._end_thermostats_run(downtime.now)
+            on, by, timer = bool(ask["on"]), records.text(ask["by"]), records.text(ask["timer"])
+            until = records.instant(ask["until"], downtime)
+            self.override = Override(on, by, -math.inf, until, timer)

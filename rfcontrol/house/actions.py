@@ -1,0 +1,117 @@
+"""Carries out the steps of a button, a group, a scene or a schedule."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from rfcontrol.core.errors import Failure
+from rfcontrol.core.messages import Message, msg
+from rfcontrol.core.time import Now
+from rfcontrol.house.heating.commands import find_thermostat, set_thermostat
+from rfcontrol.house.house import House
+from rfcontrol.house.kinds.base import Command
+from rfcontrol.house.kinds.switch import Switch
+from rfcontrol.house.presence import Presence
+from rfcontrol.model.requests import MAX_CHANNEL_WAIT
+from rfcontrol.model.settings import Action, HomeOrAway
+
+#: A missed ON is made up for within this time, or within its `for`; a missed OFF always is.
+_CATCH_UP_ON = 3600.0
+_CATCH_UP_ONCE = 60.0
+
+
+class Refusal(NamedTuple):
+    device: str
+    reason: Message
+
+
+class Actions:
+    def __init__(self, house: House, presence: Presence, is_dark: Callable[[Now], bool]) -> None:
+        self._house, self._presence, self._is_dark = house, presence, is_dark
+
+    def run(
+        self,
+        actions: Sequence[Action],
+        by: str,
+        now: Now,
+        *,
+        max_channel_wait: float = MAX_CHANNEL_WAIT,
+        scheduled_for: float | None = None,
+    ) -> list[Refusal]:
+        """One action that is refused stops no other."""
+        house, scheduled = self._house, scheduled_for is not None
+        late = 0.0 if scheduled_for is None else now.wall - scheduled_for
+        base, refusals = Command("", by, None, scheduled, max_channel_wait), []
+        verbs, presence = self._verbs(actions), self._presence.state
+        with house.together(now):
+            for action, verb in zip(actions, verbs, strict=True):
+                try:
+                    if reason := self._why_skipped(action, presence, now):
+                        house.effects.note("skipped", action.device or "presence", by, reason)
+                    else:
+                        self._step(action, replace(base, verb=verb or ""), late, now)
+                except Failure as error:
+                    house.effects.note("refused", action.device, by, error.message)
+                    refusals.append(Refusal(action.device, error.message))
+        return refusals
+
+    def _why_skipped(self, action: Action, presence: HomeOrAway, now: Now) -> Message | None:
+        """`presence` is as before the first step, so that one button can switch it both ways."""
+        if action.when not in (None, presence):
+            return msg("nobody is at home") if presence == "away" else msg("somebody is at home")
+        if action.after_dark and not self._is_dark(now):
+            return msg("it is not dark")
+        return None
+
+    def _step(self, action: Action, command: Command, late: float, now: Now) -> None:
+        house, name, by = self._house, action.device, command.by
+        if action.presence:
+            self._presence.set(action.presence, by, now)
+        # An everyday schedule must not heat an empty house for weeks.
+        is_everyday = command.unattended and action.target is not None and action.when is None
+        if is_everyday and find_thermostat(house, name)[1].is_away:
+            house.effects.note("skipped", name, by, msg("the target for away holds"))
+            action = replace(action, target=None)
+        sets = action.target is not None or action.mode
+        if sets and _is_within(find_thermostat(house, name)[1].set_at, late, now):
+            house.effects.note("skipped", name, by, msg("its time had passed"))
+        elif sets:
+            target, mode, scheduled = action.target, action.mode, command.unattended
+            set_thermostat(house, name, by, now, target=target, mode=mode, scheduled=scheduled)
+        if not command.verb:
+            return
+        # The `for` of a toggle is meant for when it switches on.
+        duration = None if (action.set, command.verb) == ("toggle", "off") else action.duration
+        switch = house.appliances[name]
+        is_off_since = isinstance(switch, Switch) and _is_within(switch.off_asked_at, late, now)
+        if self._is_too_late(name, command.verb, duration, late) or (
+            is_off_since and command.verb != "off"
+        ):
+            house.effects.note("skipped", name, by, msg("its time had passed"))
+            return
+        house.command(name, replace(command, duration=duration and duration - late), now)
+
+    def _verbs(self, actions: Sequence[Action]) -> list[str | None]:
+        """A group toggles as one, by what its members were before the first step."""
+        appliances = self._house.appliances
+        any_on = cache(lambda members: any(appliances[member].is_on for member in members))
+        return [
+            ("off" if any_on(a.toggle_with) else "on")
+            if a.set == "toggle" and a.toggle_with and appliances[a.device].device.exposes.is_on_off
+            else a.set
+            for a in actions
+        ]
+
+    def _is_too_late(self, name: str, verb: str, duration: float | None, late: float) -> bool:
+        if late <= _CATCH_UP_ONCE:
+            return late >= (duration or math.inf)
+        if verb == "toggle" or not isinstance(self._house.appliances[name], Switch):
+            return True
+        return late >= (duration or (math.inf if verb == "off" else _CATCH_UP_ON))
+
+
+def _is_within(asked_at: float | None, late: float, now: Now) -> bool:
+    """A step that is made up for gives way to what a person has asked for since it was due."""
+    return asked_at is not None and now.wall - late < asked_at <= now.wall
