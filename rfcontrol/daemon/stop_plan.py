@@ -21,13 +21,13 @@ def plan_stop(house: House) -> dict[str, Any] | None:
     unsafe = [
         each
         for each in house.appliances.values()
-        if (each.state == "UNKNOWN" or each.sender in house.ledger) and each.is_unsafe_to_leave
+        if (each.state == "UNKNOWN" or each in house.ledger) and each.is_unsafe_to_leave
     ]
     far_pins = any(radio.outputs and radio.networked for radio in house.radios.values())
-    unowned = house.orphans or any(each not in house.appliances.by_sender for each in house.ledger)
+    unowned = house.orphans or not all(map(house.appliances.has, house.ledger))
     if unowned or not house.appliances or far_pins or len(unsafe) > _MOST_RELAYS:
         return None
-    offs = [_plan_off(each, listed=each.sender in house.ledger) for each in unsafe]
+    offs = [_plan_off(each, listed=each in house.ledger) for each in unsafe]
     if not all(off and off["radio"] in local for off in offs):
         return None
     return {

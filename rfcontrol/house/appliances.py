@@ -1,9 +1,10 @@
-"""The devices of one configuration, found by id, by relay, or by what they have sent."""
+"""The devices of one configuration, found by id or by relay."""
 
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import TypeGuard
 
-from rfcontrol.core.time import Now
+from rfcontrol.core.time import Downtime, Now
 from rfcontrol.house.address import RelayAddress
 from rfcontrol.house.kinds import KINDS
 from rfcontrol.house.kinds.base import Appliance, Context
@@ -13,18 +14,17 @@ from rfcontrol.radios.settings import RadioSettings
 
 class Appliances(dict[str, Appliance]):
     def __init__(self, context: Context, old: "Appliances | None", now: Now) -> None:
-        """Each takes over from what it was in `old`."""
+        """Each goes on from what it was in `old`."""
         devices = context.config.devices.items()
         super().__init__((key, KINDS[d.type].appliance(d, context)) for key, d in devices)
-        #: Old id -> new id, of those that have kept their state.
-        self.heirs: dict[str, str] = {}
-        if old:
-            for key, before in predecessors(old.fingerprints, self.fingerprints).items():
-                if self[key].take_over(old[before], now):
-                    self.heirs[before] = key
-            for key in old.keys() - self.heirs.keys():
-                old[key].retire()
-        self.by_sender = {each.sender: each for each in self.values()}
+        before = predecessors(old.fingerprints, self.fingerprints) if old else {}
+        #: Old id -> new id.
+        self.heirs = {former: key for key, former in before.items()}
+        for former, appliance in (old or {}).items():
+            if former in self.heirs:
+                self._carry_on(appliance, self.heirs[former], now)
+            else:
+                appliance.retire()
         self._by_fingerprint: dict[str | None, list[Appliance]] = defaultdict(list)
         for key, fingerprint in self.fingerprints.items():
             self._by_fingerprint[fingerprint].append(self[key])
@@ -35,6 +35,10 @@ class Appliances(dict[str, Appliance]):
             key: each.address.fingerprint if each.address else None for key, each in self.items()
         }
 
+    def has(self, owner: object) -> TypeGuard[Appliance]:
+        """False of one that an edit has removed or replaced."""
+        return isinstance(owner, Appliance) and self.get(owner.device.id) is owner
+
     def owners_of(
         self, address: RelayAddress, radios: Mapping[str, RadioSettings]
     ) -> list[Appliance]:
@@ -43,3 +47,12 @@ class Appliances(dict[str, Appliance]):
             for each in self.values()
             if each.address and each.address.is_same_relay(address, radios)
         ]
+
+    def _carry_on(self, old: Appliance, key: str, now: Now) -> None:
+        """One that stays of its kind lives on. Another starts from its record, as at a restart."""
+        if type(old) is type(self[key]) and old.follow_edit(self[key], now):
+            self[key] = old
+            return
+        if record := old.record():
+            self[key].restore(record, Downtime(now, now))
+        old.retire()

@@ -58,23 +58,18 @@ class House(LiveHouse):
                 self.effects.device_changed(key)
 
     def reconfigure(self, config: Config, now: Now) -> None:
-        leaving = [
-            entry for each in self.appliances.values() if (entry := each.ledger_entry(listed=True))
-        ]
-        leaving += [orphan.entry for orphan in self.orphans if orphan.stored_entry]
-        old = self.appliances
-        self._configure(config, old, self.rooms, now)
+        old = {key: (each, each.address) for key, each in self.appliances.items()}
+        entries = (each.ledger_entry(listed=True) for each in self.appliances.values())
+        leaving = [*filter(None, entries), *(o.entry for o in self.orphans if o.stored_entry)]
+        for appliance in self.appliances.values():
+            self.ledger.release(appliance)
+        self._configure(config, self.appliances, self.rooms, now)
         self.effects.unsaved |= {("device", key) for key in old.keys() - self.appliances.keys()}
-        for appliance in old.values():
-            self.ledger.hold(appliance.sender, None)
         self.lockouts.apply(self.alarms.standing.values(), self.appliances, now)
         self.find_owners(leaving, now, self.appliances.heirs)
         for key, appliance in self.appliances.items():
             appliance.adopt_rules(now)
-            same = key in old and old[key].address == appliance.address
-            self.effects.device_changed(
-                key, save=not same or old[key].sender is not appliance.sender
-            )
+            self.effects.device_changed(key, save=old.get(key) != (appliance, appliance.address))
         self._resume(Cause.RELOAD, now)
 
     def find_owners(
@@ -94,7 +89,7 @@ class House(LiveHouse):
                 continue
             self.orphans.remove(entry)
             if not any(owner.is_on for owner in owners):
-                self.ledger.hold(owners[0].sender, entry)
+                self.ledger.hold(owners[0], entry)
                 owners[0].expect_on(now)
             self._note(owners, now)
 
@@ -123,8 +118,7 @@ class House(LiveHouse):
     @property
     def owes_offs(self) -> bool:
         """The ledger lists a relay that a stop would switch off."""
-        owners = map(self.appliances.by_sender.get, self.ledger)
-        return any(owner is None or owner.is_unsafe_to_leave for owner in owners)
+        return any(not self.appliances.has(each) or each.is_unsafe_to_leave for each in self.ledger)
 
     def repeat_offs(self, now: Now) -> None:
         """One round for the OFFs that a one-off command has left owing."""
@@ -140,8 +134,7 @@ class House(LiveHouse):
         self.follow_up(self.appliances.values(), now)
         sending = {key for key, request in self.effects.requests if request}
         # Heaters first, and OFFs before ONs.
-        for each in sorted(
-            self.appliances.values(), key=lambda a: (not a.device.CRITICAL, a.is_on)
-        ):
+        order = sorted(self.appliances.values(), key=lambda a: (not a.device.CRITICAL, a.is_on))
+        for each in order:
             if each.device.id not in sending and self.context.running:
                 each.resume(by)

@@ -91,9 +91,8 @@ class LiveHouse:
     def apply_locks(self, now: Now) -> None:
         """After any change to the alarms."""
         self.alarms.end_overdue_locks(now)
-        self.follow_up(
-            self.lockouts.apply(self.alarms.standing.values(), self.appliances, now), now
-        )
+        changed = self.lockouts.apply(self.alarms.standing.values(), self.appliances, now)
+        self.follow_up(changed, now)
 
     def settle(self, outcome: Outcome, now: Now) -> None:
         self._tell(outcome.request.owner, lambda owner: owner.settle(outcome, now), now)
@@ -182,7 +181,7 @@ class LiveHouse:
     def _note(self, appliances: Iterable[Appliance], now: Now) -> None:
         """Bring their deadlines and their entries in the ledger up to date."""
         for each in appliances:
-            self.ledger.hold(each.sender, each.ledger_entry(listed=each.sender in self.ledger))
+            self.ledger.hold(each, each.ledger_entry(listed=each in self.ledger))
             self._due[each] = min(each.next_due(now), self._budget.next_due(each, now))
             if self._due[each] == math.inf:
                 del self._due[each]
@@ -190,17 +189,16 @@ class LiveHouse:
             if settings := each.device.thermostat:
                 self.rooms[settings.sensor].note_heat(now)
 
-    def _tell(self, sender: object, report: Callable[[Appliance | Orphan], None], now: Now) -> None:
-        """Report to whoever owns `sender` today, if anybody does."""
-        if isinstance(sender, Orphan):
-            report(sender)
-            self.orphans.review(sender)
-        elif appliance := self.appliances.by_sender.get(sender):
-            before = power_state(appliance)
-            report(appliance)
+    def _tell(self, owner: object, report: Callable[[Appliance | Orphan], None], now: Now) -> None:
+        if isinstance(owner, Orphan):
+            report(owner)
+            self.orphans.review(owner)
+        elif self.appliances.has(owner):
+            before = power_state(owner)
+            report(owner)
             # Most outcomes change nothing for others, and a large budget is slow to share out.
-            follow = self._note if before == power_state(appliance) else self.follow_up
-            follow([appliance], now)
+            follow = self._note if before == power_state(owner) else self.follow_up
+            follow([owner], now)
 
     def _undo_shared_off(self, orphan: RelayAddress) -> None:
         """A relay with the same OFF code as an orphan has obeyed it too."""

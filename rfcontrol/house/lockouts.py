@@ -1,12 +1,13 @@
 """Keeps off the devices that standing alarms have locked."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from rfcontrol.core.causes import Cause
 from rfcontrol.core.messages import Message, msg
 from rfcontrol.core.time import Now
 from rfcontrol.house.alarms import Alarm
+from rfcontrol.house.appliances import Appliances
 from rfcontrol.house.kinds.base import Appliance
 
 #: A relay may miss an OFF, or obey a fob that we did not hear.
@@ -18,12 +19,10 @@ class Lockouts:
         self.locked: list[Appliance] = []
         self.off_again_at = math.inf
 
-    def apply(
-        self, alarms: Collection[Alarm], appliances: Mapping[str, Appliance], now: Now
-    ) -> list[Appliance]:
+    def apply(self, alarms: Collection[Alarm], appliances: Appliances, now: Now) -> list[Appliance]:
         """Returns the devices that it has locked or released."""
         causes = {appliances[key]: alarm for alarm in alarms for key in alarm.locked}
-        released = [a for a in self.locked if a not in causes and a is appliances.get(a.device.id)]
+        released = [a for a in self.locked if a not in causes and appliances.has(a)]
         fresh = [appliance for appliance in causes if Cause.ALARM not in appliance.held_off]
         for appliance in released:
             appliance.hold_off(Cause.ALARM, None, now)

@@ -68,7 +68,7 @@ def hear(house: House, reading: Reading, now: Now) -> list[str]:
         take(house, key, reading.temperature, now, humidity=humidity, battery_low=battery_low)
     for key, thermometer in thermometers.items():
         if not owners and thermometer.resembles(reading):
-            thermometer.offer(reading)
+            thermometer.candidate = reading.id
             house.effects.sensors[key] = None
     return owners
 
@@ -91,9 +91,10 @@ def pair(house: House, sensor: str, radio_id: int | None, by: str) -> int:
     if owner := next((key for key, other in alike.items() if other.radio_id == radio_id), None):
         raise BadInput("id {id} is the thermometer of {owner}", id=radio_id, owner=owner)
     for key, other in alike.items():
-        other.withdraw(radio_id)
-        house.effects.sensors[key] = None
-    thermometer.pair(radio_id)
+        if other.candidate == radio_id:
+            other.candidate = None
+            house.effects.sensors[key] = None
+    thermometer.radio_id, thermometer.candidate = radio_id, None
     house.effects.unsaved.add(("sensor", sensor))
     house.effects.sensors[sensor] = None
     house.effects.note("changed", sensor, by, msg("paired with id {id}", id=radio_id))

@@ -31,13 +31,13 @@ def opposite(state: State) -> State:
 
 
 class Relay:
-    def __init__(self, device: Device, effects: Effects, random: Random) -> None:
+    def __init__(self, device: Device, effects: Effects, random: Random, owner: object) -> None:
         self.device = device
         #: What ON sends. A fan changes it with its speed.
         self.code_on = device.code_on
         #: A heater's: its OFF goes out several times, and before anything else.
         self.urgent = device.CRITICAL
-        self._effects = effects
+        self._effects, self._owner = effects, owner
         self.state: State = "UNKNOWN"
         self.by: str | None = None
         self.changed_wall: float | None = None
@@ -289,7 +289,7 @@ class Relay:
             assert device.pin
             if on:
                 self.expect_on()  # a board that is away is told when it returns
-            self._effects.writes.append(PinWrite(device.pin, on, self))
+            self._effects.writes.append(PinWrite(device.pin, on, self._owner))
             return
         is_spare_off = self.state == "OFF" and not self.offs_owed
         self._latest = SendRequest(
@@ -301,7 +301,7 @@ class Relay:
             priority=like.priority if like else self._priority(),
             is_repeat=like.is_repeat if like else not self.unsent,
             max_channel_wait=max_channel_wait,
-            owner=self,
+            owner=self._owner,
         )
         if self.is_toggle:
             self._toggles.add(self._latest)

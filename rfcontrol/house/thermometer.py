@@ -76,16 +76,6 @@ class Thermometer:
         channels = {mine.channel, theirs.channel} - {None}
         return mine.model == theirs.model and len(channels) < 2
 
-    def offer(self, reading: Reading) -> None:
-        self.candidate = reading.id
-
-    def withdraw(self, radio_id: int) -> None:
-        if self.candidate == radio_id:
-            self.candidate = None
-
-    def pair(self, radio_id: int) -> None:
-        self.radio_id, self.candidate = radio_id, None
-
     def take(
         self, temperature: float, humidity: int | None, battery_low: bool | None, now: Now
     ) -> None:

@@ -89,7 +89,7 @@ class Triggers:
             return None
         for code in self.bindings.device_codes(request.transmission.signals):
             appliance = self._house.appliances[code.device]
-            is_own = appliance.sender is request.owner and request.what in ("TOGGLE", "STOP")
+            is_own = appliance is request.owner and request.what in ("TOGGLE", "STOP")
             if Cause.ALARM in appliance.held_off and not (is_own or code.verb in STOPPING_VERBS):
                 return appliance.held_off[Cause.ALARM]
         return None
@@ -103,7 +103,7 @@ class Triggers:
         """One device's code has gone out, and other relays with a limit may have obeyed it too."""
         for code in self.limited_codes(request.transmission.signals):
             other = self._house.appliances[code.device]
-            if not isinstance(other, Switch) or other.sender is request.owner:
+            if not isinstance(other, Switch) or other is request.owner:
                 continue
             will_be_put_back = other.device.resend or other.relay.is_waiting
             if not will_be_put_back and code.verb.upper() != other.state:

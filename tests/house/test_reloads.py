@@ -128,3 +128,16 @@ def test_a_reload_whose_caller_gives_up_still_starts_its_radios(start_home, monk
     home.do(task.cancel)
     home.stop()
     assert home.codes() == [OFF] * 3
+
+
+@pytest.mark.parametrize("seconds", [0, 5])
+@pytest.mark.parametrize(("old", "new"), [("switch", "heater"), ("heater", "switch")])
+def test_a_device_that_changes_its_type_stays_on_and_keeps_its_timer(start_home, old, new, seconds):
+    home = start_home(config(HEATER.replace("heater", old)))
+    home.switch("x", "on", "10m")
+    home.wait(seconds)
+    home.reload(config(HEATER.replace("heater", new)))
+    home.wait(590 - seconds)
+    assert (home.state("x"), set(home.codes())) == ("ON", {ON})
+    home.wait(20)
+    assert (home.state("x"), home.codes()[-1]) == ("OFF", OFF)

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from random import Random
-from typing import Any
+from typing import Any, Self
 
 from rfcontrol.core.alerts import Condition
 from rfcontrol.core.errors import BadInput
@@ -55,6 +55,9 @@ class Context:
 
 
 class Appliance(ABC):
+    #: The relay that it owns, if that can be left on.
+    address: RelayAddress | None = None
+
     def __init__(self, device: Device, context: Context) -> None:
         self.device = device
         self.context = context
@@ -135,11 +138,6 @@ class Appliance(ABC):
 
     # Sending
 
-    @property
-    def sender(self) -> object:
-        """The `owner` of its requests and pin writes."""
-        return self
-
     def settle(self, outcome: Outcome, now: Now) -> None:
         return
 
@@ -167,12 +165,13 @@ class Appliance(ABC):
 
     # Edits, starts and stops
 
-    def take_over(self, old: "Appliance", now: Now) -> bool:
-        """Carry on from what it was before a reload. False if that state is void."""
-        return False
+    def follow_edit(self, edited: Self, now: Now) -> bool:
+        """Go on with the settings of `edited`. False, having changed nothing, if it cannot."""
+        self.device, self.address, self.held_off = edited.device, edited.address, {}
+        return True
 
     def retire(self) -> None:
-        """Nothing has taken over from it."""
+        """An edit has removed or replaced it."""
         return
 
     def adopt_rules(self, now: Now) -> None:
@@ -208,11 +207,6 @@ class Appliance(ABC):
         return
 
     # The ledger
-
-    @property
-    def address(self) -> RelayAddress | None:
-        """The relay that it owns, if that can be left on."""
-        return None
 
     def ledger_entry(self, *, listed: bool) -> Entry | None:
         """Its relay, while that may be on and must not be forgotten. `listed`: it was so far."""

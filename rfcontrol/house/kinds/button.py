@@ -1,7 +1,7 @@
 """A button, as for a bell or a gate. It sends a code or closes a relay briefly."""
 
 from dataclasses import InitVar, dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from rfcontrol.core import values
 from rfcontrol.core.controls import PRESS, Control
@@ -67,21 +67,14 @@ class PushButtonSettings(Device):
             fields.error("pulse", msg("must be from 50ms to 10s"))
 
 
-@dataclass(slots=True, eq=False)
-class Contact:
-    """A wired button's relay. This outlives a reload."""
-
-    #: The pulse under way.
-    pulse: PinWrite | None = None
-
-
 class Button(Appliance):
     device: PushButtonSettings
+    #: The one under way.
+    _pulse: PinWrite | None = None
 
     def __init__(self, device: Device, context: Context) -> None:
         super().__init__(device, context)
-        self._contact = Contact()
-        self._address = RelayAddress.of(device, context.config.radios) if device.pin else None
+        self.address = RelayAddress.of(device, context.config.radios) if device.pin else None
 
     def command(self, command: Command, now: Now) -> None:
         device, name = self.device, self.device.id
@@ -98,51 +91,42 @@ class Button(Appliance):
             self.effects.send(request)
         elif not self.context.running:
             raise Failure("{name} is wired, and is pressed only while the daemon runs", name=name)
-        elif self._contact.pulse:
+        elif self._pulse:
             raise BadInput("{name} is still being pressed", name=name)
         elif device.pin:
             pulse = Pulse(device.pulse, name, command.by)
-            self._contact.pulse = PinWrite(device.pin, True, self._contact, pulse)
-            self.effects.writes.append(self._contact.pulse)
+            self._pulse = PinWrite(device.pin, True, self, pulse)
+            self.effects.writes.append(self._pulse)
 
     def correct(self, command: Command, now: Now) -> None:
         raise BadInput("{name} is a button: it has no state", name=self.device.id)
 
-    @property
-    def sender(self) -> Contact:
-        return self._contact
-
     def pin_written(self, write: PinWrite, done: bool, now: Now) -> None:
-        self._contact.pulse = None if write is self._contact.pulse else self._contact.pulse
+        if write is self._pulse:
+            self._pulse = None
         if write.on and not done:
             self._open()
 
-    def take_over(self, old: Appliance, now: Now) -> bool:
-        if isinstance(old, Button) and old.address == self.address:
-            self._contact = old._contact
-        return self._contact is old.sender
+    def follow_edit(self, edited: Self, now: Now) -> bool:
+        return edited.address == self.address and super().follow_edit(edited, now)
 
     def adopt_rules(self, now: Now) -> None:
-        if not self._contact.pulse:
+        if not self._pulse:
             self._open()  # its pin may have been a switch's, and on
 
     @property
     def is_unsafe_to_leave(self) -> bool:
-        return self._contact.pulse is not None
+        return self._pulse is not None
 
     def stop(self, now: Now, max_channel_wait: float) -> None:
-        self._contact.pulse = None
+        self._pulse = None
         self._open()
 
-    @property
-    def address(self) -> RelayAddress | None:
-        return self._address
-
     def ledger_entry(self, *, listed: bool) -> Entry | None:
-        if self._address and self._contact.pulse:
-            return Entry(self._address, self.device.id, self.device.name)
+        if self.address and self._pulse:
+            return Entry(self.address, self.device.id, self.device.name)
         return None
 
     def _open(self) -> None:
         if self.device.pin:
-            self.effects.writes.append(PinWrite(self.device.pin, False, self._contact))
+            self.effects.writes.append(PinWrite(self.device.pin, False, self))

@@ -5,7 +5,7 @@ The motor stops by itself at either end, which is where an unknown position beco
 
 import math
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from rfcontrol.core import values
 from rfcontrol.core.causes import Cause
@@ -16,7 +16,7 @@ from rfcontrol.core.keys import key
 from rfcontrol.core.messages import msg
 from rfcontrol.core.time import Downtime, Now
 from rfcontrol.house import records
-from rfcontrol.house.kinds.base import Appliance, Command, Context, Timestamp
+from rfcontrol.house.kinds.base import Appliance, Command, Timestamp
 from rfcontrol.house.records import Record
 from rfcontrol.model.presses import Origin
 from rfcontrol.model.requests import MAX_CHANNEL_WAIT, Outcome, Result, SendRequest
@@ -24,6 +24,7 @@ from rfcontrol.model.settings import Device
 from rfcontrol.signals import Signal, Transmission
 
 _DIRECTIONS = {"open": 1, "close": -1, "stop": 0}
+_ANYWHERE = {"low": 0.0, "high": 100.0, "since": 0.0, "direction": 0}
 _SHOW_EVERY = 2.0
 _LONGEST_TRAVEL = 600.0
 #: A late STOP misses the position, so it hardly waits for others to stop sending.
@@ -78,10 +79,8 @@ class CoverSettings(Device):
             fields.error("travel_time", msg("must be from 1s to 10m"))
 
 
-@dataclass(slots=True, eq=False)
-class Motor:
-    """What is known of it. This outlives a reload."""
-
+class Cover(Appliance):
+    device: CoverSettings
     #: At `since` it was somewhere between these. 0 is closed and 100 is open.
     low: float = 0.0
     high: float = 100.0
@@ -98,49 +97,40 @@ class Motor:
     not_sent: bool = False
     by: str | None = None
     changed_wall: float | None = None
-
-
-class Cover(Appliance):
-    device: CoverSettings
-
-    def __init__(self, device: Device, context: Context) -> None:
-        super().__init__(device, context)
-        self.motor = Motor()
-        self._moved_while_down = False
+    _moved_while_down: bool = False
 
     @property
     def state(self) -> str:
-        motor = self.motor
-        if motor.direction:
-            return "OPENING" if motor.direction > 0 else "CLOSING"
-        return "OPEN" if motor.low > 0 else "CLOSED" if motor.high == 0 else "UNKNOWN"
+        if self.direction:
+            return "OPENING" if self.direction > 0 else "CLOSING"
+        return "OPEN" if self.low > 0 else "CLOSED" if self.high == 0 else "UNKNOWN"
 
     def position(self, at: float) -> float | None:
         low, high = self._bounds(at)
         return low if low == high and self.device.travel_time else None
 
     def view(self, now: Now, timestamp: Timestamp) -> dict[str, Any]:
-        motor, position = self.motor, self.position(now.mono)
+        position = self.position(now.mono)
         return super().view(now, timestamp) | {
             "position": None if position is None else round(position),
-            "target": motor.target,
-            "changed_by": motor.by,
-            "changed_at": timestamp(motor.changed_wall),
-            "not_sent": motor.not_sent,
+            "target": self.target,
+            "changed_by": self.by,
+            "changed_at": timestamp(self.changed_wall),
+            "not_sent": self.not_sent,
         }
 
     def command(self, command: Command, now: Now) -> None:
-        motor, verb, name = self.motor, command.verb, self.device.id
+        verb, name = command.verb, self.device.id
         if command.duration:
             raise BadInput("{name} is a cover: give it a position instead of `for`", name=name)
         if verb == "toggle":
-            is_open = motor.low == 100 or (motor.heading == "open" and motor.high > 0)
-            verb = "stop" if motor.direction else "close" if is_open else "open"
+            is_open = self.low == 100 or (self.heading == "open" and self.high > 0)
+            verb = "stop" if self.direction else "close" if is_open else "open"
         if verb in _DIRECTIONS:
-            motor.target = None
+            self.target = None
             self._send(verb, command.by, command.max_channel_wait)
         elif self.context.running:
-            motor.target = percentage(verb)
+            self.target = percentage(verb)
             self._set_off(command.by, now)
         else:
             raise Failure("{name} stops at a position only while the daemon runs", name=name)
@@ -159,76 +149,66 @@ class Cover(Appliance):
         if origin is Origin.PERSON:
             self._take_back()
             self._obey(verb, by, now.mono, now)
-        elif verb != self.motor.verb:
+        elif verb != self.verb:
             # A late copy of an earlier code. Nobody can say whether the motor heard it too.
             self._take_back()
             self._rest(0, 100, Cause.ECHO_CHECK, now)
 
     def switch_off(self, by: str, now: Now) -> None:
         """Its own remote is never answered: somebody may be opening it to get out."""
-        if self.motor.direction or self.motor.request:
+        if self.direction or self.request:
             self.command(Command("stop", by), now)
 
-    @property
-    def sender(self) -> Motor:
-        return self.motor
-
     def settle(self, outcome: Outcome, now: Now) -> None:
-        motor, request, result = self.motor, outcome.request, outcome.result
+        request, result = outcome.request, outcome.result
         if result is Result.SENT:
             began = now.mono - request.transmission.seconds  # a motor obeys the first frames
             self._obey(request.what.lower(), request.by, began, now)
         elif result is Result.UNCERTAIN:
             self._rest(0, 100, Cause.FAILED_SEND, now)
-        if request is motor.request:
-            motor.request, motor.not_sent = None, result in (Result.FAILED, Result.UNCERTAIN)
-            if motor.not_sent:
-                motor.target = None
-            if motor.not_sent and motor.direction:
+        if request is self.request:
+            self.request, self.not_sent = None, result in (Result.FAILED, Result.UNCERTAIN)
+            if self.not_sent:
+                self.target = None
+            if self.not_sent and self.direction:
                 self._say_it_runs_on(request.by)
             self.effects.device_changed(self.device.id)
 
     def next_due(self, now: Now) -> float:
-        if self.motor.request or not self.motor.direction:
+        if self.request or not self.direction:
             return math.inf
         return min(self._arrives_at(), now.mono + _SHOW_EVERY)
 
     def tick(self, now: Now) -> None:
-        motor = self.motor
-        if motor.request or not motor.direction:
+        if self.request or not self.direction:
             return
         self.effects.device_changed(self.device.id, save=False)
         if now.mono < self._arrives_at():
             return
-        by = motor.by or Cause.TIMER
-        if motor.target is not None and not motor.finding_end:
-            motor.target = None
+        by = self.by or Cause.TIMER
+        if self.target is not None and not self.finding_end:
+            self.target = None
             self._send("stop", by, _STOP_CHANNEL_WAIT)
             return
-        end = 100 if motor.direction > 0 else 0
+        end = 100 if self.direction > 0 else 0
         self._rest(end, end, by, now)
-        if motor.target is not None:
+        if self.target is not None:
             self._set_off(by, now)
 
-    def take_over(self, old: Appliance, now: Now) -> bool:
-        if not isinstance(old, Cover):
-            return False
-        self.motor = motor = old.motor
-        if old.device.travel_time != self.device.travel_time:
-            (motor.low, motor.high), motor.since = old._bounds(now.mono), now.mono
-            motor.target = motor.target if self.device.travel_time else None
-        return True
+    def follow_edit(self, edited: Self, now: Now) -> bool:
+        if edited.device.travel_time != self.device.travel_time:
+            (self.low, self.high), self.since = self._bounds(now.mono), now.mono
+            self.target = self.target if edited.device.travel_time else None
+        return super().follow_edit(edited, now)
 
     def retire(self) -> None:
         self._take_back()
 
     def record(self) -> Record:
-        motor = self.motor
+        stored = ("low", "high", "since", "direction", "target", "heading", "by", "changed_wall")
+        record = {"kind": "cover"} | {name: getattr(self, name) for name in stored}
         # Nobody can know whether a code that was about to go out did.
-        known = Motor() if motor.request else motor
-        kept = {name: getattr(known, name) for name in ("low", "high", "since", "direction")}
-        told = {name: getattr(motor, name) for name in ("target", "heading", "by", "changed_wall")}
-        return {"kind": "cover", **kept, **told}
+        return record | (_ANYWHERE if self.request else {})
 
     def restore(self, record: Record, downtime: Downtime) -> None:
         if record.get("kind") != "cover":
@@ -237,10 +217,10 @@ class Cover(Appliance):
         if not (0 <= low <= high <= 100 and direction in _DIRECTIONS.values()):
             raise ValueError("its position is out of range")
         since = downtime.earliest(records.number(record["since"]))
-        self.motor.low, self.motor.high, self.motor.since = low, high, since
-        self.motor.direction, self.motor.heading = direction, record["heading"]
-        self.motor.by = records.optional_text(record["by"])
-        self.motor.changed_wall = records.optional_number(record["changed_wall"])
+        self.low, self.high, self.since = low, high, since
+        self.direction, self.heading = direction, record["heading"]
+        self.by = records.optional_text(record["by"])
+        self.changed_wall = records.optional_number(record["changed_wall"])
         self._moved_while_down = bool(direction)
         if direction and record["target"] is not None:
             self._say_it_runs_on(Cause.START)
@@ -255,29 +235,29 @@ class Cover(Appliance):
             self._rest(0, 100, Cause.POWER_CUT, now)
 
     def _bounds(self, at: float) -> tuple[float, float]:
-        motor, travel_time = self.motor, self.device.travel_time
-        share = max(0.0, at - motor.since) / travel_time if travel_time else 1.0
-        low, high = (each + 100 * share * motor.direction for each in (motor.low, motor.high))
+        travel_time = self.device.travel_time
+        share = max(0.0, at - self.since) / travel_time if travel_time else 1.0
+        low, high = (each + 100 * share * self.direction for each in (self.low, self.high))
         return min(100, max(0, low)), min(100, max(0, high))
 
     def _arrives_at(self) -> float:
         """When it will surely have reached its target, or else its end."""
-        motor, opening = self.motor, self.motor.direction > 0
-        goal = 100 * opening if motor.target is None or motor.finding_end else motor.target
-        distance = goal - motor.low if opening else motor.high - goal
-        return motor.since + distance / 100 * (self.device.travel_time or 0)
+        opening = self.direction > 0
+        goal = 100 * opening if self.target is None or self.finding_end else self.target
+        distance = goal - self.low if opening else self.high - goal
+        return self.since + distance / 100 * (self.device.travel_time or 0)
 
     def _set_off(self, by: str, now: Now) -> None:
-        motor, position = self.motor, self.position(now.mono)
-        assert motor.target is not None and self.device.travel_time
-        motor.finding_end = position is None
-        distance = motor.target - (49.5 if position is None else position)
+        position = self.position(now.mono)
+        assert self.target is not None and self.device.travel_time
+        self.finding_end = position is None
+        distance = self.target - (49.5 if position is None else position)
         verb = "open" if distance > 0 else "close"
         # It runs for at least as long as its code is on the air.
         shortest_move = 100 * self.device.codes[verb].seconds / self.device.travel_time
         if position is not None and abs(distance) < shortest_move / 2:
-            motor.target, verb = None, "stop"
-        if motor.request or motor.direction != _DIRECTIONS[verb]:
+            self.target, verb = None, "stop"
+        if self.request or self.direction != _DIRECTIONS[verb]:
             self._send(verb, by, MAX_CHANNEL_WAIT)
         elif verb == "stop":
             self.effects.note("skipped", self.device.id, by, msg("it is as near as it can get"))
@@ -285,40 +265,39 @@ class Cover(Appliance):
             self.effects.device_changed(self.device.id)
 
     def _send(self, verb: str, by: str, max_channel_wait: float) -> None:
-        self.motor.request = SendRequest(
+        self.request = SendRequest(
             transmission=self.device.codes[verb],
             radios=self.device.radios,
             by=by,
             device=self.device.id,
             what=verb.upper(),
             max_channel_wait=max_channel_wait,
-            owner=self.motor,
+            owner=self,
         )
-        self.effects.send(self.motor.request)
+        self.effects.send(self.request)
         self.effects.device_changed(self.device.id)
 
     def _take_back(self) -> None:
-        if self.motor.request:
-            self.effects.withdraw(self.motor.request.device or "")
-        self.motor.request, self.motor.target, self.motor.not_sent = None, None, False
+        if self.request:
+            self.effects.withdraw(self.request.device or "")
+        self.request, self.target, self.not_sent = None, None, False
 
     def _obey(self, verb: str, by: str, at: float, now: Now) -> None:
-        motor, direction = self.motor, _DIRECTIONS[verb]
-        motor.verb, motor.heading = verb, verb if direction else motor.heading
+        direction = _DIRECTIONS[verb]
+        self.verb, self.heading = verb, verb if direction else self.heading
         low, high = self._bounds(at)
         if not self.device.travel_time:
             low, high = (100 * (direction > 0),) * 2 if direction else (0, 100)
             direction = 0
-        motor.low, motor.high, motor.since, motor.direction = low, high, at, direction
+        self.low, self.high, self.since, self.direction = low, high, at, direction
         self._changed(by, now)
 
     def _rest(self, low: float, high: float, by: str, now: Now) -> None:
-        motor = self.motor
-        motor.low, motor.high, motor.since, motor.direction = low, high, now.mono, 0
+        self.low, self.high, self.since, self.direction = low, high, now.mono, 0
         self._changed(by, now)
 
     def _changed(self, by: str, now: Now) -> None:
-        self.motor.by, self.motor.changed_wall = by, now.wall
+        self.by, self.changed_wall = by, now.wall
         position, text = self.position(now.mono), self.state
         if text == "OPEN" and position not in (None, 100):
             text = msg("stopped at {position:.0f}%", position=position)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from rfcontrol.core import values
 from rfcontrol.core.causes import Cause
@@ -16,7 +16,7 @@ from rfcontrol.core.keys import REQUIRED, key
 from rfcontrol.core.messages import msg
 from rfcontrol.core.time import Downtime, Now
 from rfcontrol.house.address import share_a_signal
-from rfcontrol.house.kinds.base import Appliance, Command, Timestamp
+from rfcontrol.house.kinds.base import Command, Timestamp
 from rfcontrol.house.kinds.load import LoadSettings
 from rfcontrol.house.kinds.switch import Switch
 from rfcontrol.house.records import Record
@@ -122,10 +122,10 @@ class Fan(Switch):
             # The wanted speed goes out over the echo, or in place of the one that was waiting.
             self.relay.resume(Cause.ECHO_CHECK, as_change=True)
 
-    def take_over(self, old: Appliance, now: Now) -> bool:
-        if taken := super().take_over(old, now):
-            self._carry_on(old.speed if isinstance(old, Fan) else None)
-        return taken
+    def follow_edit(self, edited: Self, now: Now) -> bool:
+        super().follow_edit(edited, now)
+        self._carry_on(self.speed)
+        return True
 
     def record(self) -> Record:
         return super().record() | {"speed": self.speed}

@@ -7,7 +7,7 @@ frost floor, the latest fob press, command or schedule, and last the thermostat.
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from rfcontrol.core import values
 from rfcontrol.core.alerts import (
@@ -28,7 +28,7 @@ from rfcontrol.core.time import Downtime, Now
 from rfcontrol.house.heating import outlook
 from rfcontrol.house.heating.thermostat import Thermostat
 from rfcontrol.house.heating.watch import FrostWatch, SizeWatch, WarmingWatch
-from rfcontrol.house.kinds.base import Appliance, Context, Timestamp
+from rfcontrol.house.kinds.base import Context, Timestamp
 from rfcontrol.house.kinds.switch import Switch, SwitchSettings
 from rfcontrol.house.records import Record
 from rfcontrol.house.relay import State
@@ -203,12 +203,13 @@ class Heater(Switch):
     def changes_with_time(self) -> bool:
         return self.thermostat is not None or super().changes_with_time()
 
-    def take_over(self, old: Appliance, now: Now) -> bool:
-        if self.thermostat and isinstance(old, Heater) and old.thermostat:
-            old.thermostat.reconfigure(self.thermostat.settings, self.thermostat.thermometer)
-            self.thermostat, self._warming, self._frost = old.thermostat, old._warming, old._frost
-            self._size = old._size
-        return super().take_over(old, now)
+    def follow_edit(self, edited: Self, now: Now) -> bool:
+        if self.thermostat and edited.thermostat:
+            self.thermostat.reconfigure(edited.thermostat.settings, edited.thermostat.thermometer)
+        else:
+            self.thermostat = edited.thermostat
+            self._warming, self._size, self._frost = WarmingWatch(), SizeWatch(), FrostWatch()
+        return super().follow_edit(edited, now)
 
     def adopt_rules(self, now: Now) -> None:
         if self.thermostat and self.timers.override and self.timers.override.until is None:

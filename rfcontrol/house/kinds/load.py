@@ -6,7 +6,7 @@ What it is told, by commands and fobs, is in switch.py.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from rfcontrol.core import values
 from rfcontrol.core.alerts import OFF_NOT_SENT, Condition
@@ -63,11 +63,13 @@ class LoadSettings(Device):
 
 
 class Load(Appliance):
+    address: RelayAddress
+
     def __init__(self, device: Device, context: Context) -> None:
         super().__init__(device, context)
-        self.relay = Relay(device, context.effects, context.random)
+        self.relay = Relay(device, context.effects, context.random, owner=self)
         self.timers = Timers(device, context.effects)
-        self._address = RelayAddress.of(device, context.config.radios)
+        self.address = RelayAddress.of(device, context.config.radios)
         #: `off_at` as it was when last on.
         self._last_off_at: float | None = None
         self._needs_repeat = True
@@ -138,22 +140,17 @@ class Load(Appliance):
             self.relay.resume(by)
 
     def _follow_relay(self, now: Now) -> None:
+        timers = self.timers
         if self.is_on:
-            self.timers.on_since = (
-                now.mono if self.timers.on_since is None else self.timers.on_since
-            )
-            self._last_off_at = self.timers.off_at
+            timers.on_since = now.mono if timers.on_since is None else timers.on_since
+            self._last_off_at = timers.off_at
         elif self.relay.is_toggle:
-            self.timers.override = self.timers.on_since = None
-        elif not self.timers.asked_on:
+            timers.override = timers.on_since = None
+        elif not timers.asked_on:
             # A heater that waits for its turn keeps `on_since`, so waiting does not renew `max_on`.
-            self.timers.on_since = None
+            timers.on_since = None
 
     # Sending
-
-    @property
-    def sender(self) -> Relay:
-        return self.relay
 
     def settle(self, outcome: Outcome, now: Now) -> None:
         relay, was_on = self.relay, self.is_on
@@ -205,14 +202,13 @@ class Load(Appliance):
 
     # Edits, starts and stops
 
-    def take_over(self, old: Appliance, now: Now) -> bool:
-        # A toggle must not be sent on the strength of another code's state.
-        if not isinstance(old, Load) or (self.relay.is_toggle and not old.relay.is_toggle):
-            return False
-        before, device = old.device, self.device
-        self.relay, self.timers, self._last_off_at = old.relay, old.timers, old._last_off_at
+    def follow_edit(self, edited: Self, now: Now) -> bool:
+        if edited.relay.is_toggle and not self.relay.is_toggle:
+            return False  # a toggle must not be sent on the strength of another code's state
+        before, device = self.device, edited.device
+        same_relay = edited.address.is_same_relay(self.address, self.context.config.radios)
+        super().follow_edit(edited, now)
         self.timers.device = device
-        same_relay = self._address.is_same_relay(old.address, self.context.config.radios)
         self.relay.reconfigure(device, same_relay=same_relay)
         if before.thermostat and not device.thermostat and self.is_on:
             self.timers.end_thermostats_run(now)
@@ -225,7 +221,7 @@ class Load(Appliance):
             self.relay.take_back()
 
     def adopt_rules(self, now: Now) -> None:
-        output = self._address.output
+        output = self.address.output
         if self.state == "UNKNOWN" and output:
             self.switch("ON" if output.safe_on else "OFF", Cause.START, now)
         elif self.state == "UNKNOWN" and self.relay.was_on:
@@ -267,7 +263,7 @@ class Load(Appliance):
     # What is stored
 
     def record(self) -> Record:
-        own = {"relay": self._address.fingerprint, "thermostat": None}
+        own = {"relay": self.address.fingerprint, "thermostat": None}
         return self.timers.record() | self.relay.record() | own
 
     def restore(self, record: Record, downtime: Downtime) -> None:
@@ -300,13 +296,9 @@ class Load(Appliance):
 
     # The ledger
 
-    @property
-    def address(self) -> RelayAddress:
-        return self._address
-
     def ledger_entry(self, *, listed: bool) -> Entry | None:
         if self.relay.may_be_on and (self.has_limit or (listed and not self.is_on)):
-            return Entry(self._address, self.device.id, self.device.name)
+            return Entry(self.address, self.device.id, self.device.name)
         return None
 
     def expect_on(self, now: Now) -> None:

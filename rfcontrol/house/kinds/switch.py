@@ -12,7 +12,7 @@ from rfcontrol.core.keys import include, key
 from rfcontrol.core.messages import msg
 from rfcontrol.core.time import Downtime, Now
 from rfcontrol.house import records
-from rfcontrol.house.kinds.base import Appliance, Command, Context, Timestamp
+from rfcontrol.house.kinds.base import Command, Context, Timestamp
 from rfcontrol.house.kinds.load import Load, LoadSettings
 from rfcontrol.house.kinds.presses import PressJudge, Verdict
 from rfcontrol.house.records import Record
@@ -149,13 +149,6 @@ class Switch(Load):
 
     def check_not_held(self, command: Command) -> None:
         """Left to `resolve`, which knows whether a toggle means off."""
-
-    def take_over(self, old: Appliance, now: Now) -> bool:
-        taken = super().take_over(old, now)
-        if taken and isinstance(old, Switch):
-            self._presses, self._confirmed = old._presses, old._confirmed
-            self.off_asked_at = old.off_asked_at
-        return taken
 
     def record(self) -> Record:
         confirmed = self._confirmed and [*self._confirmed]
