@@ -2,6 +2,8 @@
 
 The daemons are the installed command. Each radio is a real node with a mock radio and its own
 connection to Mosquitto. Every device is a toggle, so a press that is lost or doubled shows.
+The page, Home Assistant's discovery, the Telegram bot and the heartbeat are on, the last two over
+TLS to a server on loopback.
 
 For the delays, each press is played in real time and every node reports it. It is decoded once for
 them all, as 20 machines would do at the same time. Then each device's fob is pressed, 50 a second,
@@ -10,6 +12,7 @@ within range of three radios.
 
 import asyncio
 import contextlib
+import json
 import random
 import sys
 import tempfile
@@ -18,7 +21,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from benchmarks.shared.figures import judged, megabytes
+from benchmarks.shared.figures import MOST_MEGABYTES, judged, megabytes
 from rfcontrol.radios.mock import MockRadio
 from rfcontrol.radios.node.server import NodeServer
 from rfcontrol.radios.node.wire import Topics
@@ -27,6 +30,8 @@ from rfcontrol.signals import Code, Transmission
 from tests.support.broker import Client, Mosquitto, eventually
 from tests.support.brokered import linked
 from tests.support.daemon import DaemonProcess
+from tests.support.phone import TOKEN
+from tests.support.phone_server import Service
 from tests.support.synthetic import polled
 
 ROUNDS = 20
@@ -61,7 +66,13 @@ class House:
         for n, (name, code) in enumerate(self.codes.items()):
             radio = self.radios[n % len(self.radios)]
             lines.append(f"  {name}: {{code_toggle: {code}, repeats: 4, radio: {radio}}}")
-        self.daemon = DaemonProcess(folder, "\n".join(lines), broker=broker)
+        self.phone = phone = stack.enter_context(Service())
+        env, url, phone.poll_seconds = phone.use_tls(folder / "tls"), f"https://{phone.place}", 5
+        phone.listen()
+        bot = {"token": TOKEN, "chats": [42], "api_url": url}
+        notify = {"heartbeat": {"url": f"{url}/ping"}, "telegram": bot}
+        lines += ["web: {port: 0}", f"notify: {json.dumps(notify)}"]
+        self.daemon = DaemonProcess(folder, "\n".join(lines), broker=broker, env=env)
         stack.callback(self.daemon.kill)
         await asyncio.to_thread(self.daemon.start)
         await eventually(lambda: self.mqtt.last("rfcontrol/bridge/state") == "online")
@@ -69,6 +80,10 @@ class House:
             self.mqtt.publish(f"rfcontrol/{name}/set", {"state": "OFF", "send": False}, wait=False)
         await eventually(lambda: self.mqtt.last(f"rfcontrol/{name}/state") == "OFF")
         await eventually(lambda: not self.daemon.api.get("/api/status")["alerts"])
+        phone.telegram.write("/status")
+        await eventually(lambda: phone.telegram.sent)
+        tried = await asyncio.to_thread(self.daemon.api.post, "/api/notify/test", {})
+        assert tried["ok"], tried
         self.mqtt.clear()
 
     def heard(self, radio, event):
@@ -150,7 +165,8 @@ async def main():
         compare("  of that, after decoding", small.decoded_delays, large.decoded_delays, None),
         compare("MQTT command to the air", small.command_delays, large.command_delays),
     ]
-    print(f"{'memory, MB':28} {sizes[0]:7.1f} {sizes[1]:12.1f}")
+    memory = f"{'memory, MB':28} {sizes[0]:7.1f} {sizes[1]:12.1f} {MOST_MEGABYTES:15}"
+    results.append(judged(memory, max(sizes) <= MOST_MEGABYTES))
     verdict = f"Of {large.pressed.total():,} presses, {lost} were lost and {doubled} doubled"
     results.append(judged(verdict, lost == doubled == 0))
     return 0 if all(results) else 1

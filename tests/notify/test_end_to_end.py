@@ -2,9 +2,6 @@
 
 import asyncio
 import json
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
 import pytest
@@ -12,7 +9,8 @@ import pytest
 from rfcontrol.notify.addresses import AppriseAddress, Letter, NotDelivered
 from rfcontrol.notify.network import Network
 from tests.support.daemon import DaemonProcess
-from tests.support.phone import TOKEN, Telegram
+from tests.support.phone import TOKEN
+from tests.support.phone_server import Service
 from tests.support.programs import wait_for
 
 HOUSE = """
@@ -20,71 +18,6 @@ radios: {pi: {type: mock}}
 devices:
   yard: {name: Свет во дворе, type: light, code_on: 2001, code_off: 2002}
 """
-
-
-class Service(ThreadingHTTPServer):
-    """Takes Apprise's JSON and heartbeats, and answers for Telegram. It starts out unreachable."""
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler, bind_and_activate=False)
-        self.server_bind()
-        self.place = f"127.0.0.1:{self.server_port}"
-        self.status, self.telegram = 200, Telegram(time.time)
-        self.refused, self.messages, self.pings = [], [], []
-        self.connections, self.released = 0, threading.Event()
-        self._serving = threading.Thread(target=self.serve_forever, args=[0.05])
-
-    def listen(self):
-        self.server_activate()
-        self._serving.start()
-
-    def __exit__(self, *_):
-        self.released.set()
-        if self._serving.is_alive():
-            self.shutdown()
-        self.server_close()
-
-    def handle_error(self, *_):
-        """A killed daemon leaves its poll behind."""
-
-
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-
-    def setup(self):
-        super().setup()
-        self.server.connections += 1
-
-    def do_GET(self):
-        self.server.pings.append(self.path)
-        self._answer(200, "OK")
-
-    def do_POST(self):
-        server, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.path.startswith("/bot"):
-            if self.path.endswith("getUpdates"):
-                time.sleep(0.1)
-            self._answer(*server.telegram.answer(self.path, body))
-            return
-        if "hangs" in self.path:
-            server.released.wait(60)
-        elif server.status == 200:
-            server.messages.append(body | {"priority": self.headers["X-Priority"]})
-        else:
-            server.refused.append(body)
-        self._answer(server.status, self.path)
-
-    def _answer(self, status, body):
-        data = json.dumps(body).encode()
-        self.send_response(status)
-        if status == 302:
-            self.send_header("Location", "/top-up")
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture
