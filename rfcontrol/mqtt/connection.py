@@ -23,6 +23,7 @@ from rfcontrol.core.text import to_text
 from rfcontrol.core.threads import in_daemon_thread
 from rfcontrol.model.settings import Mqtt, Tls
 from rfcontrol.mqtt.trimming import PacketTrimmer
+from rfcontrol.system.tls import client_context
 
 log = logging.getLogger(__name__)
 
@@ -254,7 +255,7 @@ def _read_password(path: Path) -> str:
 def _tls_context(tls: Tls) -> ssl.SSLContext:
     loading = msg("ca_file {path}", path=tls.ca_file)
     try:
-        context = ssl.create_default_context(cafile=tls.ca_file)
+        context = client_context(tls.ca_file)
         if tls.cert_file:
             loading = msg(
                 "cert_file {cert} with key_file {key}", cert=tls.cert_file, key=tls.key_file

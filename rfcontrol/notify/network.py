@@ -19,6 +19,7 @@ from rfcontrol.core.errors import Failure
 from rfcontrol.core.messages import Message, msg
 from rfcontrol.core.threads import in_daemon_thread
 from rfcontrol.core.version import VERSION
+from rfcontrol.system.tls import client_context
 
 #: A host and a port.
 Server = tuple[str, int]
@@ -29,6 +30,8 @@ _CONNECT_WITHIN = 10.0
 _LARGEST_RESPONSE = 1 << 20
 _TLS_PORTS = (443, 465)
 MAIL_PORTS = (25, 465, 587)
+
+_tls = cache(client_context)
 
 
 class Unreachable(Failure):
@@ -166,11 +169,6 @@ class _Child:
     async def _feed(self, stdin: asyncio.StreamWriter) -> None:
         while True:
             stdin.write(await self._requests.get())
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    return ssl.create_default_context()
 
 
 def _exchange(

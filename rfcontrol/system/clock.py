@@ -2,8 +2,8 @@
 
 import asyncio
 import ctypes
+import os
 import time
-import uuid
 from pathlib import Path
 
 from rfcontrol.core.time import Now
@@ -30,7 +30,7 @@ class SystemClock:
         try:
             self._boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
         except OSError:
-            self._boot = str(uuid.uuid4())
+            self._boot = os.urandom(16).hex()
         self._synchronised = False
         self._ask_at = 0.0
 
