@@ -2,16 +2,18 @@
 
 import asyncio
 import logging
+from collections.abc import Iterator
 from typing import Any
 
+from rfcontrol.core.alerts import BOT_DOWN, Condition
 from rfcontrol.core.errors import Failure
 from rfcontrol.core.messages import msg
 from rfcontrol.daemon.api import Daemon, Notice, names
 from rfcontrol.notify import bot_commands
-from rfcontrol.notify.addresses import NotDelivered
+from rfcontrol.notify.addresses import Letter, NotDelivered
 from rfcontrol.notify.bot_commands import BY, Request
 from rfcontrol.notify.telegram import BotApi, chat_address
-from rfcontrol.notify.trouble import Trouble
+from rfcontrol.notify.worker import Worker
 
 log = logging.getLogger(__name__)
 
@@ -22,30 +24,36 @@ _HANDLED_SPAN = 100
 _RETRY_AFTER = [2.0, 5.0, 15.0]
 _RETRY_REFUSED_AFTER = 60.0
 _SHORTEST_POLL = 1.0
+_ALERT_AFTER = 600.0
 #: More would not fit in a message.
 _MOST_LINES = 150
 #: So that strangers cannot fill the history.
 _MOST_STRANGERS_NOTED = 10
 
 
-class Bot:
+class Bot(Worker):
     def __init__(self, daemon: Daemon, api: BotApi) -> None:
-        self._daemon, self.api = daemon, api
-        self.trouble = Trouble(daemon, "telegram")
-        #: Held while a command is carried out.
-        self.busy = asyncio.Lock()
+        super().__init__(daemon, "telegram")
+        self._api = api
         #: Who last wrote without being listed: probably the owner, setting up.
-        self.unlisted: dict[str, Any] | None = None
+        self._unlisted: dict[str, Any] | None = None
         self._is_offline = False
         self._strangers: set[int] = set()
+
+    def view(self) -> dict[str, Any]:
+        return {"problem": self.problem, "unlisted_chat": self._unlisted}
+
+    def alerts(self) -> Iterator[Condition]:
+        if self._has_failed_for(_ALERT_AFTER):
+            yield BOT_DOWN(problem=self.problem)
 
     async def run(self) -> None:
         offset, failures = None, 0
         while True:
             asked_at = self._daemon.now().mono
             try:
-                with self.trouble.watching():
-                    updates, wall = await self.api.updates(offset)
+                with self._attempt():
+                    updates, wall = await self._api.updates(offset)
             except NotDelivered as error:
                 # An old offset could make Telegram forget updates that it has numbered anew.
                 offset, failures = None, failures + 1
@@ -64,11 +72,11 @@ class Bot:
             if not updates:
                 await asyncio.sleep(asked_at + _SHORTEST_POLL - arrived.mono)
 
-    async def test(self) -> None:
+    async def test(self, letter: Letter) -> None:
         """Another poll would end the one that runs, so a conflict shows only in that one."""
-        await self.api.call("getMe", {})
-        if self.trouble.problem and not self._is_offline:
-            raise Failure(self.trouble.problem)
+        await self._api.call("getMe", {})
+        if self.problem and not self._is_offline:
+            raise Failure(self.problem)
 
     async def _handle(self, update: dict[str, Any], mono_to_wall: float | None) -> None:
         daemon, number = self._daemon, update["update_id"]
@@ -108,7 +116,7 @@ class Bot:
         """It gets no answer."""
         name = str(chat.get("title") or chat.get("first_name") or "")[:64]
         name = "".join(filter(str.isprintable, name))
-        self.unlisted = {"id": chat["id"], "name": name}
+        self._unlisted = {"id": chat["id"], "name": name}
         if chat["id"] not in self._strangers and len(self._strangers) < _MOST_STRANGERS_NOTED:
             self._strangers.add(chat["id"])
             text = msg(

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from datetime import datetime
 from typing import Any
 
-from rfcontrol.core.alerts import BOT_DOWN, HEARTBEAT_FAILED, NOT_DELIVERED, Condition
+from rfcontrol.core.alerts import BOT_DOWN, NOT_DELIVERED, Condition
 from rfcontrol.core.errors import BadInput, Failure
 from rfcontrol.core.messages import Message, msg
 from rfcontrol.daemon.api import Daemon, Notice, Notify, events, views
@@ -19,14 +19,11 @@ from rfcontrol.notify.network import Network
 from rfcontrol.notify.secrets import Secrets, read_secrets
 from rfcontrol.notify.sender import Sender
 from rfcontrol.notify.telegram import BotApi, Chat, chat_address
+from rfcontrol.notify.worker import Worker
 
 log = logging.getLogger(__name__)
 
-Worker = Sender | HeartbeatSender | Bot
-
 _ROUND_EVERY = 30.0
-#: Shorter failures are common on a mobile link, and raise no alert.
-_ALERT_AFTER, _BOT_ALERT_AFTER = 60.0, 600.0
 _FINISH_WITHIN = 10.0
 _RESTART_AFTER = 60.0
 _DAILY, _DAILY_NOT_BEFORE = "daily", 120.0
@@ -61,31 +58,16 @@ class Notifier:
     def view(self) -> dict[str, Any] | None:
         if self._daemon.config.notify is None:
             return None
-        view: dict[str, Any] = {"addresses": [], "heartbeat": None, "telegram": None}
-        for worker in self._workers.values():
-            state = worker.trouble.view()
-            if isinstance(worker, Sender):
-                about = {"id": worker.address.name, "waiting": len(worker.waiting)}
-                view["addresses"].append(about | state)
-            elif isinstance(worker, Bot):
-                view["telegram"] = {"problem": state["problem"], "unlisted_chat": worker.unlisted}
-            else:
-                view["heartbeat"] = state
+        addresses = [sender.view() for sender in self._senders()]
+        view: dict[str, Any] = {"addresses": addresses, "heartbeat": None, "telegram": None}
+        view |= {w.name: w.view() for w in self._workers.values() if not isinstance(w, Sender)}
         if problem := self._secrets.token_problem:
             view["telegram"] = {"problem": problem, "unlisted_chat": None}
         return {"waiting": len(self._daemon.outbox.notices), **view}
 
     def alerts(self) -> Iterator[Condition]:
         for worker in self._workers.values():
-            trouble = worker.trouble
-            if isinstance(worker, Sender):
-                if trouble.has_lasted(_ALERT_AFTER) and worker.is_stuck:
-                    yield NOT_DELIVERED(trouble.name, name=trouble.name, problem=trouble.problem)
-            elif isinstance(worker, Bot):
-                if trouble.has_lasted(_BOT_ALERT_AFTER):
-                    yield BOT_DOWN(problem=trouble.problem)
-            elif trouble.has_lasted(max(worker.settings.every, _ALERT_AFTER)):
-                yield HEARTBEAT_FAILED(problem=trouble.problem)
+            yield from worker.alerts()
         if problem := self._secrets.address_problem:
             yield NOT_DELIVERED("to_file", name="to_file", problem=problem)
         if problem := self._secrets.token_problem:
@@ -95,17 +77,8 @@ class Notifier:
         """Try each address, the heartbeat and the bot now, past the outbox."""
         await self._configure()
         text = msg("This is a test. Alerts from the house will reach you here.")
-        letter, attempts = wording.letter([text], self._settings), {}
-        for worker in self._workers.values():
-            if isinstance(worker, Sender):
-                attempt = _try(worker.test(letter))
-            elif isinstance(worker, Bot):
-                attempt = _try(worker.test())
-            elif self._daemon.passive:
-                continue  # a heartbeat would say that the daemon runs
-            else:
-                attempt = _try(worker.send())
-            attempts[worker.trouble.name] = attempt
+        letter = wording.letter([text], self._settings)
+        attempts = {worker.name: _try(worker.test(letter)) for worker in self._workers.values()}
         problems = dict(zip(attempts, await asyncio.gather(*attempts.values()), strict=True))
         if problem := self._secrets.token_problem:
             problems["telegram"] = problem
@@ -150,7 +123,7 @@ class Notifier:
             yield (url, position), Sender(daemon, AppriseAddress(url, position, network), network)
         if problem := secrets.address_problem:
             yield problem, Sender(daemon, BrokenAddress("to_file", problem), network)
-        if settings.heartbeat:
+        if settings.heartbeat and not daemon.passive:  # or it would say that the daemon runs
             yield settings.heartbeat, HeartbeatSender(daemon, settings.heartbeat, network)
         if settings.telegram and secrets.token:
             bot = (settings.telegram.api_url, secrets.token)
@@ -169,11 +142,8 @@ class Notifier:
     async def _retire(self, keys: list[object]) -> None:
         async def finish(worker: Worker, task: asyncio.Task[None]) -> None:
             try:
-                async with asyncio.timeout(_FINISH_WITHIN):
-                    if not isinstance(worker, HeartbeatSender):
-                        await worker.busy.acquire()
-            except TimeoutError:
-                pass
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(worker.busy.acquire(), _FINISH_WITHIN)
             finally:
                 task.cancel()
 

@@ -1,34 +1,43 @@
 """Fetches a URL while all is well, so that a service outside notices when that stops."""
 
 import asyncio
+from collections.abc import Iterator
 
+from rfcontrol.core.alerts import HEARTBEAT_FAILED, Condition
 from rfcontrol.core.errors import Failure
 from rfcontrol.daemon.api import Daemon, Heartbeat, views
-from rfcontrol.notify.addresses import refusal
+from rfcontrol.notify.addresses import Letter, refusal
 from rfcontrol.notify.network import Network
-from rfcontrol.notify.trouble import Trouble
+from rfcontrol.notify.worker import ALERT_AFTER, Worker
 
 _RETRY_AFTER = 60.0
 
 
-class HeartbeatSender:
+class HeartbeatSender(Worker):
     def __init__(self, daemon: Daemon, settings: Heartbeat, network: Network) -> None:
-        self._daemon, self.settings, self._network = daemon, settings, network
-        self.trouble = Trouble(daemon, "heartbeat")
+        super().__init__(daemon, "heartbeat")
+        self._settings, self._network = settings, network
+
+    def alerts(self) -> Iterator[Condition]:
+        if self._has_failed_for(max(self._settings.every, ALERT_AFTER)):
+            yield HEARTBEAT_FAILED(problem=self.problem)
+
+    async def test(self, letter: Letter) -> None:
+        await self._send()
 
     async def run(self) -> None:
         while True:
             try:
-                await self.send()
+                await self._send()
             except Failure:
-                await asyncio.sleep(min(_RETRY_AFTER, self.settings.every))
+                await asyncio.sleep(min(_RETRY_AFTER, self._settings.every))
             else:
-                await asyncio.sleep(self.settings.every)
+                await asyncio.sleep(self._settings.every)
 
-    async def send(self) -> None:
-        with self.trouble.watching():
+    async def _send(self) -> None:
+        with self._attempt():
             self._check_health()
-            response = await self._network.request(self.settings.url)
+            response = await self._network.request(self._settings.url)
             if response.status >= 300:
                 raise Failure(refusal(response.status))
 

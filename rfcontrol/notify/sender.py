@@ -2,13 +2,15 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
+from typing import Any
 
+from rfcontrol.core.alerts import NOT_DELIVERED, Condition
 from rfcontrol.daemon.api import Daemon, Notice, Notify
 from rfcontrol.notify import wording
 from rfcontrol.notify.addresses import Address, Letter, NotDelivered
 from rfcontrol.notify.network import Network
-from rfcontrol.notify.trouble import Trouble
+from rfcontrol.notify.worker import ALERT_AFTER, Worker
 
 #: What happens within this time of an event goes in the same message.
 _GATHER = 10.0
@@ -23,26 +25,31 @@ _RETRY_ALARM_WITHIN = 300.0
 _RETRY_LINK_WITHIN = 30.0
 
 
-class Sender:
+class Sender(Worker):
     def __init__(self, daemon: Daemon, address: Address, network: Network) -> None:
-        self._daemon, self._network, self.address = daemon, network, address
-        self.trouble = Trouble(daemon, address.name)
-        #: Held while a message is under way, and until that is stored.
-        self.busy = asyncio.Lock()
+        super().__init__(daemon, address.name)
+        self._network, self.address = network, address
         #: What is waiting has been tried in vain.
-        self.is_stuck = False
+        self._is_stuck = False
         self._news = asyncio.Event()
 
     @property
     def waiting(self) -> list[Notice]:
         return self._daemon.outbox.waiting_for(self.address.id)
 
+    def view(self) -> dict[str, Any]:
+        return {"id": self.name, "waiting": len(self.waiting)} | super().view()
+
+    def alerts(self) -> Iterator[Condition]:
+        if self._is_stuck and self._has_failed_for(ALERT_AFTER):
+            yield NOT_DELIVERED(self.name, name=self.name, problem=self.problem)
+
     def wake(self) -> None:
         self._news.set()
 
     async def test(self, letter: Letter) -> None:
         """Past the outbox. If it gets through, so will what is waiting."""
-        with self.trouble.watching():
+        with self._attempt():
             await self.address.send(letter)
         self.wake()
 
@@ -57,11 +64,11 @@ class Sender:
                 try:
                     await self._send_next()
                 except NotDelivered as error:
-                    self.is_stuck, errors = True, 0 if error.down else errors + 1
+                    self._is_stuck, errors = True, 0 if error.down else errors + 1
                     await self._recover(error, errors, tried)
                 else:
                     errors = 0
-            self.is_stuck, quiet_until = False, self._daemon.now().mono + _BETWEEN_MESSAGES
+            self._is_stuck, quiet_until = False, self._daemon.now().mono + _BETWEEN_MESSAGES
 
     async def _send_next(self) -> None:
         daemon, id = self._daemon, self.address.id
@@ -75,14 +82,14 @@ class Sender:
             letter, notices = wording.next_letter(
                 waiting, dropped, config.notify or Notify(), config.timezone, now
             )
-            with self.trouble.watching():
+            with self._attempt():
                 await self.address.send(letter)
             daemon.outbox.sent(id, notices, 0 if notices[0].reply_to else dropped)
             await daemon.stored()
 
     async def _recover(self, error: NotDelivered, errors: int, tried: list[Notice]) -> None:
         def is_worth_trying() -> bool:
-            return self.trouble.problem is None or self._has_urgent(besides=tried)
+            return self.problem is None or self._has_urgent(besides=tried)
 
         began = self._daemon.now().mono
         if error.down:

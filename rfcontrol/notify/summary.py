@@ -6,7 +6,7 @@ from typing import Any
 
 from rfcontrol.core import phrases
 from rfcontrol.core.messages import Message, msg
-from rfcontrol.daemon.api import Daemon, views
+from rfcontrol.daemon.api import Daemon, energy, views
 
 Json = dict[str, Any]
 
@@ -109,12 +109,12 @@ def _sensor_lines(daemon: Daemon, names: Iterable[str]) -> list[str]:
 
 
 def _energy_lines(daemon: Daemon) -> list[str]:
-    if not (energy := views.health(daemon).get("energy")):
+    if not (used := energy.summary(daemon)):
         return []
-    kwh, cost = energy["yesterday"]["kwh"], energy["yesterday"]["cost"]
+    kwh, cost = used["yesterday"]["kwh"], used["yesterday"]["cost"]
     if cost is None:
         return [msg("Yesterday: about {kwh:.1f} kWh", kwh=kwh)]
-    price = phrases.money(cost, energy["currency"])
+    price = phrases.money(cost, used["currency"])
     return [msg("Yesterday: about {kwh:.1f} kWh, {price}", kwh=kwh, price=price)]
 
 
