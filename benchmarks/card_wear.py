@@ -1,4 +1,4 @@
-"""What a day with three thermostats writes to the card.
+"""What a day with three thermostats writes to the card, with messages to the phone set up.
 
 The real daemon and store run on a virtual clock. The figure is the kernel's count of the bytes
 that this process sent to the disk, in whole blocks; the file system's own journal is not in it.
@@ -12,6 +12,7 @@ from random import Random
 
 from benchmarks.shared.figures import judged
 from tests.support.home import Home
+from tests.support.phone import Internet
 
 MOST_MEGABYTES_A_DAY = 5
 ROOMS = ("hall", "kitchen", "bedroom")
@@ -26,7 +27,8 @@ def configuration():
         f"thermostat: {{sensor: {room}_air, target: 20}}}}"
         for n, room in enumerate(ROOMS, 1)
     )
-    return f"sensors: {{{sensors}}}\ndevices: {{{heaters}}}"
+    notify = "{to: 'ntfy://phone/house', daily: '08:00'}"
+    return f"sensors: {{{sensors}}}\ndevices: {{{heaters}}}\nnotify: {notify}"
 
 
 def written_bytes():
@@ -53,13 +55,15 @@ def main():
     temperatures, random = dict.fromkeys(ROOMS, 20.0), Random(1)
     # Not in /tmp, which may be held in memory.
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
-        home = Home(folder, configuration()).start()
+        home = Home(folder, configuration())
+        Internet(home)
+        home.start()
         live_a_day(home, temperatures, random)
         before = written_bytes()
         switches = live_a_day(home, temperatures, random)
         megabytes = (written_bytes() - before) / 1e6
         home.stop()
-    line = f"{switches} switches, {megabytes:.1f} MB a day (at most {MOST_MEGABYTES_A_DAY})"
+    line = f"{switches} switches, {megabytes:.2f} MB a day (at most {MOST_MEGABYTES_A_DAY})"
     return 0 if judged(line, 0 < megabytes <= MOST_MEGABYTES_A_DAY) else 1
 
 

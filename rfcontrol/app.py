@@ -13,7 +13,7 @@ from rfcontrol.air.channel import RadioFactory
 from rfcontrol.config import Config
 from rfcontrol.core.errors import Failure
 from rfcontrol.daemon import Daemon
-from rfcontrol.mqtt.discovery import Announcer, Summaries
+from rfcontrol.mqtt.discovery.announcer import Announcer
 from rfcontrol.mqtt.face import MqttFace
 from rfcontrol.mqtt.link import MqttLink
 from rfcontrol.notify.face import Notifier
@@ -51,8 +51,7 @@ async def running(
         Notifier(daemon, network).start()
         if link and mqtt:
             faces.callback(MqttFace(daemon, link, mqtt.base_topic).close)
-            faces.callback(Summaries(daemon, link, mqtt.base_topic).close)
-            faces.callback(Announcer(daemon, link, mqtt).close)
+            Announcer(daemon, link, mqtt)
             link.start()
         if config.web:
             await faces.enter_async_context(serving_page(daemon, config.web, more_routes))

@@ -1,4 +1,4 @@
-"""What can be asked of the daemon, in the JSON that MQTT and HTTP share.
+"""What can be asked of devices and sensors, in the JSON that MQTT and HTTP share.
 
 Each raises a Failure with the reason when it refuses.
 """
@@ -6,33 +6,29 @@ Each raises a Failure with the reason when it refuses.
 import asyncio
 import json
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from rfcontrol.core.durations import parse_duration
-from rfcontrol.core.errors import BadInput, Failure, look_up
+from rfcontrol.core.errors import BadInput, Failure
 from rfcontrol.core.limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_KB
 from rfcontrol.core.messages import joined, msg
-from rfcontrol.daemon import views
+from rfcontrol.daemon import history_views, views
 from rfcontrol.daemon.core import Daemon
 from rfcontrol.daemon.when import parse_when
 from rfcontrol.house import readings
 from rfcontrol.house.actions import Refusal
+from rfcontrol.house.effects import PinWrite
 from rfcontrol.house.heating import commands as heating
 from rfcontrol.house.kinds.base import Command
-from rfcontrol.house.kinds.switch import Switch
-from rfcontrol.house.ledger import Entry
 from rfcontrol.model.requests import Outcome, Result, SendRequest
 from rfcontrol.model.settings import Mode
-from rfcontrol.radios import why_unsendable
-from rfcontrol.signals import DEFAULT_REPEATS, Transmission, parse_signals
 
 Body = Mapping[str, Any]
 
 _MODES: dict[str, Mode] = {"heat": "heat", "off": "off"}
-_HOW_TO_SEND = ("repeats", "hold", "radio")
 _WAIT_FOR_AIR = 15.0
 
 
@@ -90,7 +86,7 @@ def noting_refusal(daemon: Daemon, subject: str, by: str) -> Iterator[None]:
     except NotSent:
         raise
     except Failure as error:
-        daemon.note("refused", views.subject_id(daemon, subject), by, error.message)
+        daemon.note("refused", history_views.subject_id(daemon, subject), by, error.message)
         raise
 
 
@@ -117,28 +113,31 @@ def switch(daemon: Daemon, name: str, body: Body, by: str) -> Switched:
             refused = daemon.triggers.switch(name, command, now)
         else:
             daemon.house.correct(name, command, now)
-    written = {write.pin: write for write in effects.writes[earlier_writes:]}
-    for key, device in daemon.config.devices.items() if written else ():
-        if (
-            (pin := device.pin) in written
-            and pin
-            and (problem := daemon.air.radios[pin.radio].problem)
-        ):
+    for failure in _wired_failures(daemon, effects.writes[earlier_writes:], by):
+        if failure.device == name:
+            raise NotSent(failure.reason)
+        refused.append(failure)
+    requests = [request for _, request in effects.requests[earlier_requests:] if request]
+    return Switched(requests, refused)
+
+
+def _wired_failures(daemon: Daemon, writes: list[PinWrite], by: str) -> Iterator[Refusal]:
+    """The devices among these whose pins are on a radio that is down."""
+    by_pin = {write.pin: write for write in writes}
+    for key, device in daemon.config.devices.items() if writes else ():
+        write = by_pin.get(device.pin) if device.pin else None
+        if not (write and (problem := daemon.air.radios[write.pin.radio].problem)):
+            continue
+        if write.pulse:  # which is never done late, and notes its own failure
+            reason = msg("the button was not pressed: {problem}", problem=problem)
+        else:
             reason = msg(
                 "it will be switched when radio {radio} is back: {problem}",
-                radio=pin.radio,
+                radio=write.pin.radio,
                 problem=problem,
             )
-            if written[pin].pulse:  # which is never done late, and notes its own failure
-                reason = msg("the button was not pressed: {problem}", problem=problem)
-            else:
-                daemon.note("failed", key, by, reason)
-            if key == name:
-                raise NotSent(reason)
-            refused.append(Refusal(key, reason))
-    return Switched(
-        [request for _, request in effects.requests[earlier_requests:] if request], refused
-    )
+            daemon.note("failed", key, by, reason)
+        yield Refusal(key, reason)
 
 
 def _verb(daemon: Daemon, name: str, state: object) -> str:
@@ -163,7 +162,11 @@ def set_thermostat(daemon: Daemon, name: str, body: Body, by: str) -> list[str]:
     if "warm_by" not in body and target is None and mode is None:
         raise BadInput("give a target, a mode or warm_by")
     wall = coming_time(daemon, body["warm_by"]) if body.get("warm_by") else None
-    heaters, house, target_now = heaters_named(daemon, name), daemon.house, None if wall else target
+    heaters, house, target_now = (
+        _heaters_named(daemon, name),
+        daemon.house,
+        None if wall else target,
+    )
     with daemon.changing() as now, house.together(now):
         for heater in heaters:
             if "warm_by" in body:
@@ -173,7 +176,7 @@ def set_thermostat(daemon: Daemon, name: str, body: Body, by: str) -> list[str]:
     return heaters
 
 
-def heaters_named(daemon: Daemon, name: str) -> list[str]:
+def _heaters_named(daemon: Daemon, name: str) -> list[str]:
     """The device, or those of the group that have thermostats."""
     config = daemon.config
     name = config.resolve(name, "devices", "groups")
@@ -203,69 +206,7 @@ def pair_sensor(daemon: Daemon, name: str, body: Body, by: str) -> int:
     return readings.pair(daemon.house, daemon.config.resolve(name, "sensors"), radio_id, by)
 
 
-async def send(daemon: Daemon, body: Body, by: str) -> dict[str, Any]:
-    """Send a signal that need not belong to a device. Returns once it is on the air."""
-    if "signal" not in body and ("code" in body or "raw" in body):
-        signal: Any = {key: body[key] for key in body if key not in _HOW_TO_SEND}
-        body = {"signal": signal} | {key: body[key] for key in body if key in _HOW_TO_SEND}
-    check_keys(body, ("signal", *_HOW_TO_SEND))
-    if "signal" not in body:
-        raise BadInput('say what to send, as in {"signal": 5393}')
-    signals = parse_signals(body["signal"])
-    if body.get("hold") is None:
-        transmission = Transmission(signals, body.get("repeats", DEFAULT_REPEATS))
-    else:
-        transmission = Transmission.held(signals, parse_duration(body["hold"]))
-    request = _request(daemon, transmission, by, body.get("radio"))
-    # A caller that gives up must not leave an ON in the queue that nobody follows.
-    radio = _radio_that_sent(await asyncio.shield(_send_bare(daemon, request)))
-    await daemon.stored()
-    return {
-        "radio": radio,
-        "repeats": transmission.repeats,
-        "seconds": round(transmission.seconds, 3),
-    }
-
-
-async def _send_bare(daemon: Daemon, request: SendRequest) -> Outcome:
-    """Devices with a limit follow it, and are in the ledger before it goes out."""
-    house, codes = daemon.house, daemon.triggers.limited_codes(request.transmission.signals)
-    switches = [house.appliances[code.device] for code in codes if code.verb != "off"]
-    for switch in switches:
-        if isinstance(switch, Switch) and switch.held_off:
-            raise BadInput(next(iter(switch.held_off.values())))
-    for switch in switches:
-        if (address := switch.address) and not address.is_toggle:
-            house.ledger.hold(
-                (request, switch), Entry(address, switch.device.id, switch.device.name)
-            )
-    outcome = await daemon.transmit(request)
-    with daemon.changing() as now:
-        if outcome.result is Result.SENT:
-            for code in daemon.triggers.limited_codes(request.transmission.signals):
-                house.hear(code.device, code.verb, request.by, now)
-        for switch in switches:
-            house.end_trial((request, switch), now, is_off=outcome.result is Result.FAILED)
-    return outcome
-
-
-def _request(daemon: Daemon, transmission: Transmission, by: str, radio: object) -> SendRequest:
-    """For `radio`, or for the first that can send it."""
-    daemon.check_running()
-    radios = daemon.config.radios
-    chosen = list(radios.values()) if radio is None else [look_up(radios, str(radio), "radio")]
-    reasons = {settings.name: why_unsendable(settings, transmission) for settings in chosen}
-    able = tuple(name for name, reason in reasons.items() if reason is None)
-    if not able:
-        each = (
-            msg("radio {radio} cannot send it: {reason}", radio=name, reason=why)
-            for name, why in reasons.items()
-        )
-        raise BadInput(joined("; ", each))
-    return SendRequest(transmission=transmission, radios=able, by=by)
-
-
-async def delivery(daemon: Daemon, requests: list[SendRequest]) -> bool:
+async def _delivery(daemon: Daemon, requests: list[SendRequest]) -> bool:
     """Wait for what `switch` has just returned. False if it is still in the queue."""
     outcomes = [daemon.reports.outcome_of(request) for request in requests]
     await daemon.stored()
@@ -273,13 +214,13 @@ async def delivery(daemon: Daemon, requests: list[SendRequest]) -> bool:
         return True
     done, waiting = await asyncio.wait(outcomes, timeout=_WAIT_FOR_AIR)
     for outcome in done:
-        _radio_that_sent(outcome.result())
+        radio_that_sent(outcome.result())
     return not waiting
 
 
 async def answer_switched(daemon: Daemon, name: str, switched: Switched) -> dict[str, Any]:
     """Wait for the air, and say what came of `switch`. `error` is there if a step was refused."""
-    queued, known = not await delivery(daemon, switched.requests), daemon.config.devices
+    queued, known = not await _delivery(daemon, switched.requests), daemon.config.devices
     name = daemon.config.resolve(name, "devices", "groups", "scenes")
     named = [name] if name in known else [request.device for request in switched.requests]
     answer: dict[str, Any] = {
@@ -295,31 +236,7 @@ async def answer_switched(daemon: Daemon, name: str, switched: Switched) -> dict
     return answer
 
 
-def radio_to_record(daemon: Daemon, wanted: str) -> str:
-    """`wanted` if it gives pulses; with no name, the first that does."""
-    handles = daemon.air.radios
-    for handle in [look_up(handles, wanted, "radio")] if wanted else handles.values():
-        if handle.radio.settings.can_hear and not handle.networked:
-            return handle.radio.name
-    raise BadInput("only a receiver on this Pi or on an Arduino can be recorded")
-
-
-@contextmanager
-def recording(daemon: Daemon, radio: str, take: Callable[[list[int]], None]) -> Iterator[None]:
-    """`take` gets all that the radio's receiver gives."""
-
-    def tap(heard_by: str, durations: Sequence[int]) -> None:
-        if heard_by == radio:
-            take(list(durations))
-
-    daemon.air.taps.add(tap)
-    try:
-        yield
-    finally:
-        daemon.air.taps.discard(tap)
-
-
-def _radio_that_sent(outcome: Outcome) -> str:
+def radio_that_sent(outcome: Outcome) -> str:
     if outcome.result is Result.FAILED:
         raise NotSent("not sent: {reason}", reason=outcome.reason)
     if outcome.result is Result.UNCERTAIN:

@@ -93,7 +93,7 @@ class Daemon(Engine):
             if not self._save([*house.effects.unsaved, ("timetable", "")]):
                 house.lose_states(house.appliances, now)
             history_log.mark_downtime(self.history, house, now)
-            started = msg("started after a crash") if store.crashed else msg("started")
+            started = msg("started after a crash") if store.previous.crashed else msg("started")
             self.note("daemon", "rfcontrol", Cause.START, started)
             house.effects.unsaved.add(("timetable", ""))
             house.start(now, self.triggers.tick)
@@ -146,7 +146,7 @@ class Daemon(Engine):
         if not self._save():  # then the store cannot have been told of a crash or an ON either
             with self.changing() as now:
                 self.house.lose_states(self.house.appliances, now)
-        elif not (self.store.crashed or self.house.ledger.entries):
+        elif not (self.store.previous.crashed or self.house.ledger.entries):
             return True
         return await self.make_safe()
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
 from random import Random
+from typing import Any, Protocol
 
 from rfcontrol.air.channel import Air, RadioFactory
 from rfcontrol.core.alerts import ALARM, Condition
@@ -23,9 +24,9 @@ from rfcontrol.daemon.alerts import Alerts
 from rfcontrol.daemon.batch import Batch
 from rfcontrol.daemon.hearing import AirReports
 from rfcontrol.daemon.notices import Notices
-from rfcontrol.daemon.notifying import Notifying
 from rfcontrol.daemon.outbox import Outbox
-from rfcontrol.daemon.persistence import Persistence
+from rfcontrol.daemon.persistence import Keeper, Persistence
+from rfcontrol.daemon.receipts import Receipts
 from rfcontrol.house import alarm_alerts
 from rfcontrol.house.effects import Note, PinWrite, RecordKey
 from rfcontrol.house.house import House
@@ -36,7 +37,8 @@ from rfcontrol.store.history import History
 from rfcontrol.system.timer import Timer
 
 _ROUND_EVERY = 20.0
-_WRITE_HISTORY_WITHIN = 3600.0
+#: The history goes with every other one of the energy's hourly writes, or else by itself.
+_WRITE_HISTORY_AFTER, _WRITE_HISTORY_WITHIN = 5400.0, 7200.0
 #: Their lines wait for that, as writing each at once would double the wear on the card.
 _ROUTINE = (Cause.THERMOSTAT, Cause.FROST, Cause.POWER_BUDGET, Cause.RESEND)
 _CLOCK_JUMP = 5.0
@@ -57,6 +59,18 @@ class Phase(Enum):
     STOPPED = "stopped"
 
 
+class Notifying(Protocol):
+    """What the daemon and the other faces may ask of the one that sends messages."""
+
+    def view(self) -> dict[str, Any] | None: ...
+
+    def alerts(self) -> Iterable[Condition]: ...
+
+    async def test(self) -> dict[str, Any]: ...
+
+    async def stop(self) -> None: ...
+
+
 class Engine:
     def __init__(
         self,
@@ -72,16 +86,23 @@ class Engine:
         self.events, self.alerts = ev.Events(), Alerts()
         self.house = House(config, self.started, random)
         self.triggers = Triggers(self.house)
-        self.store = Persistence(
-            self.house, self.triggers, self.alerts, runtime_dir, read_only=role is Role.VIEWER
-        )
         self._batch = Batch(self._commit)
-        self.outbox = Outbox(self._save_outbox)
+        self.outbox = Outbox(lambda: self._save_soon("outbox"))
+        self.receipts = Receipts(lambda: self._save_soon("receipts"))
         self._notices = Notices(self.house, self.alerts, self.outbox)
-        self.store.keepers |= {
-            "outbox": (self.outbox.record, lambda record, _: self.outbox.restore(record)),
-            "notices": (self._notices.record, self._notices.restore),
+        keepers = {
+            "outbox": Keeper(self.outbox.record, lambda record, _: self.outbox.restore(record)),
+            "receipts": Keeper(self.receipts.record, self.receipts.restore),
+            "notices": Keeper(self._notices.record, self._notices.restore),
         }
+        self.store = Persistence(
+            self.house,
+            self.triggers,
+            self.alerts,
+            keepers,
+            runtime_dir,
+            read_only=role is Role.VIEWER,
+        )
         #: The face that empties the outbox puts itself here.
         self.notifier: Notifying | None = None
         self.reports = AirReports(self.house, self.triggers, self.events, clock, self._batch)
@@ -193,7 +214,7 @@ class Engine:
         task.add_done_callback(self._pulses.discard)
 
     def _save(self, keys: Iterable[RecordKey] = (), *, history: bool = True) -> bool:
-        clean = self._made_safe or (self.passive and not self.store.crashed)
+        clean = self._made_safe or (self.passive and not self.store.previous.crashed)
         return self.store.save(keys, self.air.radios, self.now(), clean=clean, history=history)
 
     def _tell_if_unsaved(self, notes: Iterable[Note]) -> None:
@@ -204,8 +225,8 @@ class Engine:
         for subject, by in dict.fromkeys((note.subject, note.by) for note in asked):
             self.note("failed", subject, by, text)
 
-    def _save_outbox(self) -> None:
-        self.house.effects.unsaved.add(("outbox", ""))
+    def _save_soon(self, kind: str) -> None:
+        self.house.effects.unsaved.add((kind, ""))
         self.schedule_commit()
 
     def _take_notice_keys(self) -> set[RecordKey]:
@@ -251,23 +272,19 @@ class Engine:
         house, store = self.house, self.store
         if store.read_again(now):
             self._tell_of_power_cut(now)
-            house.effects.unsaved.add(("outbox", ""))
+            self._save_soon("outbox")
             house.start(now, self.triggers.tick)
         self.air.check_receivers()
         self._notices.check(now)
         if self._notices.needs_sign_of_life(now, store.written_at) and not store.database.problem:
-            self._save([("notices", "")], history=False)
+            self._save(history=False)
         house.refresh(now)
         jumped = abs((now.wall - last.wall) - (now.mono - last.mono)) > _CLOCK_JUMP
         if jumped or now.synchronised != last.synchronised:
             house.save_deadlines()  # they are stored against the wall clock as it was
-        overdue = (
-            self.history.has_news and now.mono - store.history_written_at > _WRITE_HISTORY_WITHIN
-        )
-        if (
-            overdue
-            or house.meter.is_due(now)
-            or store.database.problem
-            or store.ledger_file.problem
-        ):
-            house.effects.unsaved.add(("timetable", ""))
+        history_age = now.mono - store.history_written_at
+        overdue = self.history.has_news and history_age > _WRITE_HISTORY_WITHIN
+        if overdue or store.database.problem or store.ledger_file.problem:
+            self._save_soon("timetable")  # any record will do: all that waits goes with it
+        elif house.meter.is_due(now):
+            self._save(history=history_age > _WRITE_HISTORY_AFTER)

@@ -12,43 +12,47 @@ from rfcontrol.store.history import Entry
 log = logging.getLogger(__name__)
 
 
+class Event:
+    __slots__ = ()
+
+
 @dataclass(frozen=True, slots=True)
-class DeviceChanged:
+class DeviceChanged(Event):
     """Told only once the change is stored."""
 
     device: str
 
 
 @dataclass(frozen=True, slots=True)
-class SensorChanged:
+class SensorChanged(Event):
     sensor: str
 
 
 @dataclass(frozen=True, slots=True)
-class RemoteChanged:
+class RemoteChanged(Event):
     """A detector or its alarm. An alarm may outlast its entry in the configuration."""
 
     remote: str
 
 
 @dataclass(frozen=True, slots=True)
-class PresenceChanged:
+class PresenceChanged(Event):
     pass
 
 
 @dataclass(frozen=True, slots=True)
-class SchedulesChanged:
+class SchedulesChanged(Event):
     """One was paused or resumed, or has a new next run."""
 
 
 @dataclass(frozen=True, slots=True)
-class ButtonPressed:
+class ButtonPressed(Event):
     remote: str
     button: str
 
 
 @dataclass(frozen=True, slots=True)
-class Heard:
+class Heard(Event):
     """A whole press or a reading, once however many radios heard it, and never our own."""
 
     #: From the radio that heard it best.
@@ -60,7 +64,7 @@ class Heard:
 
 
 @dataclass(frozen=True, slots=True)
-class Refused:
+class Refused(Event):
     subject: str
     by: str
     reason: str
@@ -69,14 +73,14 @@ class Refused:
 
 
 @dataclass(frozen=True, slots=True)
-class Noted:
+class Noted(Event):
     """A history entry is new, or its count has grown."""
 
     entry: Entry
 
 
 @dataclass(frozen=True, slots=True)
-class AlertChanged:
+class AlertChanged(Event):
     """One alert has risen or cleared. A restart does not tell of it again."""
 
     alert: Alert
@@ -84,36 +88,19 @@ class AlertChanged:
 
 
 @dataclass(frozen=True, slots=True)
-class AlertsChanged:
+class AlertsChanged(Event):
     """The list of alerts, or the text of one."""
 
 
 @dataclass(frozen=True, slots=True)
-class Reconfigured:
+class Reconfigured(Event):
     pass
 
 
 @dataclass(frozen=True, slots=True)
-class LearningChanged:
+class LearningChanged(Event):
     #: As the API gives it.
     session: dict[str, Any]
-
-
-Event = (
-    DeviceChanged
-    | SensorChanged
-    | RemoteChanged
-    | PresenceChanged
-    | SchedulesChanged
-    | ButtonPressed
-    | Heard
-    | Refused
-    | Noted
-    | AlertChanged
-    | AlertsChanged
-    | Reconfigured
-    | LearningChanged
-)
 
 
 class Events:

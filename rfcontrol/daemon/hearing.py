@@ -1,9 +1,8 @@
 """Turns what the air reports into rules run, history lines and events."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
 from rfcontrol.air.chatter import Chatter
 from rfcontrol.core.messages import msg
@@ -19,7 +18,7 @@ from rfcontrol.house.triggers import Triggers
 from rfcontrol.model.presses import MergedPress
 from rfcontrol.model.requests import Outcome, Priority, Result, SendRequest
 from rfcontrol.model.settings import Pin
-from rfcontrol.signals import Reading, Signal, describe, event_json
+from rfcontrol.signals import Press, Reading, Signal, describe, event_json
 
 #: The weight of the newest press in a radio's average quality.
 _NEWEST_WEIGHT = 0.3
@@ -35,13 +34,13 @@ class AirReports:
         triggers: Triggers,
         events: Events,
         clock: Callable[[], Now],
-        effects: Batch,
+        commits: Batch,
     ) -> None:
         self._house = house
         self._triggers = triggers
         self._events = events
         self._clock = clock
-        self._effects = effects
+        self._commits = commits
         self._chatter = Chatter()
         self._awaited: dict[SendRequest, asyncio.Future[Outcome]] = {}
         #: Device or remote -> radio -> average quality; a press that it missed counts as 0.
@@ -75,12 +74,8 @@ class AirReports:
         if not (meanings or chatter):
             name = describe(best.signal).split(" (")[0]  # without timings, which drift
             notes.append(Note("heard", name, by, msg("an unknown press")))
-        radios = [
-            {"name": name, "quality": report.quality} for name, report in press.reports.items()
-        ]
-        self._emit(
-            Heard(best, _json(event_json(best), radios, [m.label for m in meanings]), chatter)
-        )
+        qualities = {name: report.quality for name, report in press.reports.items()}
+        self._emit(best, qualities, [meaning.label for meaning in meanings], chatter)
 
     def reading_heard(self, radio: str, reading: Reading) -> None:
         now = self._begin()
@@ -89,8 +84,9 @@ class AirReports:
         self.readings[source] = (reading, now)
         if len(self.readings) > _MOST_THERMOMETERS:
             del self.readings[next(iter(self.readings))]
-        json = _json(event_json(reading), [{"name": radio, "quality": None}], sensors)
-        self._emit(Heard(reading, json, self._chatter.repeats_reading(reading, now.mono)))
+        self._emit(
+            reading, {radio: None}, sensors, self._chatter.repeats_reading(reading, now.mono)
+        )
 
     def input_pressed(self, radio: str, pin: int) -> None:
         self._triggers.input_pressed(Pin(radio=radio, number=pin), self._begin())
@@ -110,12 +106,20 @@ class AirReports:
             self._house.radio_returned(radio, now)
 
     def _begin(self) -> Now:
-        self._effects.request()
+        self._commits.request()
         return self._clock()
 
-    def _emit(self, heard: Heard) -> None:
+    def _emit(
+        self,
+        event: Press | Reading,
+        qualities: Mapping[str, int | None],
+        known_as: list[str],
+        chatter: bool,
+    ) -> None:
+        radios = [{"name": name, "quality": quality} for name, quality in qualities.items()]
+        heard = Heard(event, event_json(event) | {"radios": radios, "known_as": known_as}, chatter)
         # After the effects of the press, so that a listener finds the state already moved.
-        self._effects.request(partial(self._events.emit, heard))
+        self._commits.request(partial(self._events.emit, heard))
 
     def _rate(self, owner: str, press: MergedPress) -> None:
         averages = self.reception.setdefault(owner, {})
@@ -129,12 +133,6 @@ class AirReports:
             averages[radio] = average + _NEWEST_WEIGHT * (quality - average)
 
 
-def _json(
-    event: dict[str, Any], radios: list[dict[str, Any]], known_as: list[str]
-) -> dict[str, Any]:
-    return event | {"radios": radios, "known_as": known_as}
-
-
 def _note_on(outcome: Outcome) -> Note | None:
     request, result, reason = outcome.request, outcome.result, outcome.reason
     what = keyword(request.what) if request.device else describe(request.transmission.signals[0])
@@ -146,10 +144,8 @@ def _note_on(outcome: Outcome) -> Note | None:
     elif result is Result.FAILED:
         kind, text = "failed", msg("{what} was not sent: {reason}", what=what, reason=reason)
     elif result is Result.UNCERTAIN:
-        kind, text = (
-            "failed",
-            msg("{what} may not have been sent: {reason}", what=what, reason=reason),
-        )
+        kind = "failed"
+        text = msg("{what} may not have been sent: {reason}", what=what, reason=reason)
     else:
         return None
     return Note(kind, request.subject or request.device or "send", request.by, text)

@@ -28,9 +28,6 @@ class Notice:
     reply_to: str | None = None
     sent_to: set[str] = field(default_factory=set)
 
-    def is_waiting_for(self, address: str) -> bool:
-        return address not in self.sent_to and self.reply_to in (None, address)
-
     def record(self) -> Record:
         return {name: getattr(self, name) for name in self.__slots__} | {
             "lines": [messages.to_json(line) for line in self.lines],
@@ -43,11 +40,8 @@ class Notice:
         return Notice(
             lines=[messages.from_json(line) for line in record["lines"]],
             at=Now(**record["at"]),
-            topic=record["topic"],
-            is_alarm=record["is_alarm"],
-            is_replaceable=record["is_replaceable"],
-            reply_to=record["reply_to"],
             sent_to=set(record["sent_to"]),
+            **{key: record[key] for key in ("topic", "is_alarm", "is_replaceable", "reply_to")},
         )
 
 
@@ -125,7 +119,8 @@ class Outbox:
         return [
             address
             for address, gets_all in (self._addresses or {}).items()
-            if notice.is_waiting_for(address) and (gets_all or notice.reply_to)
+            if address not in notice.sent_to
+            and (address == notice.reply_to if notice.reply_to else gets_all)
         ]
 
     def _forget_finished(self) -> bool:

@@ -4,46 +4,44 @@ Device records that the database will not take are kept in the ledger's file unt
 even that fails, the next start is told not to resume what is stored.
 """
 
-import contextlib
-import logging
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
+from typing import NamedTuple
 
 from rfcontrol.air.airtime import Airtime
 from rfcontrol.air.handles import RadioHandles
 from rfcontrol.core.alerts import STORE, STORE_DAMAGED, Condition
-from rfcontrol.core.causes import Cause
-from rfcontrol.core.messages import msg
 from rfcontrol.core.time import Downtime, Now
+from rfcontrol.daemon import restoring
 from rfcontrol.daemon.alerts import Alerts
 from rfcontrol.daemon.mirror import MIRRORED_KINDS, Mirror
 from rfcontrol.daemon.room_models import RoomModels
 from rfcontrol.daemon.stop_plan import plan_stop
-from rfcontrol.house import records
 from rfcontrol.house.effects import RecordKey
-from rfcontrol.house.heating import rooms
 from rfcontrol.house.house import House
 from rfcontrol.house.ledger import Entry
-from rfcontrol.house.records import CORRUPT_RECORD_ERRORS, Record
-from rfcontrol.house.renames import predecessors
+from rfcontrol.house.records import Record
 from rfcontrol.house.triggers import Triggers
 from rfcontrol.store import room_models
 from rfcontrol.store.database import Database
 from rfcontrol.store.energy import Energy
 from rfcontrol.store.history import History
+from rfcontrol.store.last_stop import RUN
 from rfcontrol.store.ledger import LedgerFile
 
-log = logging.getLogger(__name__)
-
-_RUN, _LEDGER = ("run", ""), ("ledger", "")
+_LEDGER = ("ledger", "")
 #: A lock is soon gone. After this long, thermostats go by their configured targets.
 _WAIT_FOR_SETTINGS = 300.0
 
-#: Its record now, and how to restore one.
-Keeper = tuple[Callable[[], Record | None], Callable[[Record, Downtime], None]]
+
+class Keeper(NamedTuple):
+    """Of a record that stands alone. It is saved when the effects name `(kind, "")`."""
+
+    record: Callable[[], Record | None]
+    restore: Callable[[Record, Downtime], None]
 
 
 class Persistence:
@@ -52,6 +50,7 @@ class Persistence:
         house: House,
         triggers: Triggers,
         alerts: Alerts,
+        keepers: Mapping[str, Keeper],
         runtime_dir: Path,
         *,
         read_only: bool,
@@ -62,33 +61,24 @@ class Persistence:
         self.history = History(self.database)
         self.energy, self.room_models = Energy(self.database), RoomModels(house, self.database)
         self.ledger_file = LedgerFile(house.config.state_dir, runtime_dir)
-        #: The last run did not switch its heaters off.
-        self.crashed = True
-        self._rebooted = self._power_was_cut = False
+        self.previous = restoring.PreviousRun()
         #: The last write before a power cut, until somebody has told the owner.
         self.alive_before_cut: Now | None = None
         self.written_at = self.history_written_at = 0.0
-        #: See receipts.py.
-        self.receipts: dict[str, str] = {}
-        #: Records that stand alone, by their kind. Each is saved when effects name `(kind, "")`.
-        self.keepers: dict[str, Keeper] = {
-            "timetable": (
+        self._keepers = {
+            "timetable": Keeper(
                 lambda: {"schedules": triggers.timetable.record()},
                 lambda record, _: triggers.timetable.restore(record["schedules"]),
             ),
-            "alarms": (house.alarms.record, house.alarms.restore),
-            "detectors": (house.alarms.record_detectors, house.alarms.restore_detectors),
-            "presence": (triggers.presence.record, triggers.presence.restore),
-            "receipts": (
-                lambda: {"topics": dict(self.receipts)},
-                lambda record, _: self.receipts.update(record["topics"]),
-            ),
-            "alerts": (alerts.record, lambda record, _: alerts.restore(record)),
+            "alarms": Keeper(house.alarms.record, house.alarms.restore),
+            "detectors": Keeper(house.alarms.record_detectors, house.alarms.restore_detectors),
+            "presence": Keeper(triggers.presence.record, triggers.presence.restore),
+            "alerts": Keeper(alerts.record, lambda record, _: alerts.restore(record)),
+            **keepers,
         }
-        self._airtime: dict[str, Iterable[list[float]]] = {}
         self._airtimes: dict[str, Airtime] = {}
         #: Tells one state of the database from another.
-        self._stamp = self.database.records.get(_RUN, {}).get("saved")
+        self._stamp = self.database.records.get(RUN, {}).get("saved")
         #: Device -> what the database lacks of its record; None if it is to go.
         self._unsaved: dict[str, Record | None] = {}
         spilled = self.ledger_file.content
@@ -105,18 +95,17 @@ class Persistence:
 
     def restore(self, now: Now) -> None:
         house, entries = self._house, []
-        lost = self._restore_records(now)
-        self._restore_mirrored(now, again=False)
+        new_ids, lost = self._restore_records(now, again=False)
         for stored in self.ledger_file.content.get("relays", ()):
-            with _skipping_nonsense(_LEDGER):
+            with restoring.skipping_nonsense(*_LEDGER):
                 entries.append(Entry.from_json(stored))
-        if self._power_was_cut:
+        if self.previous.cut_after:
             entries = [entry for entry in entries if not entry.address.is_toggle]
         house.follow_up(house.appliances.values(), now)
-        house.find_owners(entries, now, self._heirs)
+        house.find_owners(entries, now, new_ids)
         if self.database.pending_read:
             house.wait_for_store(now.mono + _WAIT_FOR_SETTINGS)
-        if self._rebooted:  # the last run may have switched them on with a read-only card
+        if self.previous.rebooted:  # it may have switched them on with a read-only card
             lost |= {key for key, each in house.appliances.items() if each.state == "UNKNOWN"}
         if self._is_behind or not self._read_only:
             house.lose_states(house.appliances if self._is_behind else lost, now)
@@ -125,9 +114,8 @@ class Persistence:
         """True if a database that could not be read at the start has just been restored."""
         if not self.database.read_again():
             return False
-        self._stamp = self.database.records.get(_RUN, {}).get("saved")
-        self._restore_records(now)
-        self._restore_mirrored(now, again=True)
+        self._stamp = self.database.records.get(RUN, {}).get("saved")
+        self._restore_records(now, again=True)
         self._house.wait_for_store(None)
         if self._is_behind:
             self._house.lose_states(self._house.appliances, now)
@@ -136,7 +124,7 @@ class Persistence:
 
     def restore_airtime(self, handles: RadioHandles) -> None:
         for radio, handle in handles.items():
-            handle.airtime.restore(self._airtime.get(radio, ()))
+            handle.airtime.restore(self.previous.airtime.get(radio, ()))
             self._airtimes[radio] = handle.airtime
 
     def save(
@@ -194,17 +182,19 @@ class Persistence:
         if self.database.pending_read:
             return False
         changes |= {("device", key): self._with_unsaved(key) for key in self._unsaved}
-        changes[_RUN] = self._run_record(handles, now, clean) | saved
-        if history or house.meter.renames:
-            written = self._write_with_history(changes, now)
+        changes[RUN] = self._run_record(handles, now, clean) | saved
+        if history or house.meter.renames or house.meter.is_due(now):
+            written = self._write_with_tables(changes, now, history)
         else:
             written = self.database.write(changes)
         if written:
             self._unsaved, self._stamp, self.written_at = {}, saved["saved"], now.mono
         return written
 
-    def _write_with_history(self, changes: Mapping[RecordKey, Record | None], now: Now) -> bool:
-        """Energy and the rooms' models go with it, as none of them is worth a write of its own."""
+    def _write_with_tables(
+        self, changes: Mapping[RecordKey, Record | None], now: Now, history: bool
+    ) -> bool:
+        """The energy and the rooms' models go with the records, and the history if asked."""
         meter, models = self._house.meter, self.room_models.changes(now)
         meter.catch_up(now)
         # No sooner, so that the records lie beside the file's first page: every write changes it.
@@ -214,13 +204,15 @@ class Persistence:
             room_models.add_table(self.database)
 
         def write(connection: sqlite3.Connection) -> None:
-            self.history.write(connection)
+            if history:
+                self.history.write(connection)
             self.energy.write(connection, meter.used, meter.renames)
             room_models.write(connection, models)
 
         if written := self.database.write(changes, write):
-            self.history.written()
-            self.history_written_at = now.mono
+            if history:
+                self.history.written()
+                self.history_written_at = now.mono
             self.room_models.written(models, now)
             for _, device in meter.used:
                 self._house.effects.device_changed(device, save=False)
@@ -248,8 +240,8 @@ class Persistence:
 
     def _record(self, key: RecordKey) -> Record | None:
         kind, name = key
-        if kind in self.keepers:
-            return self.keepers[kind][0]()
+        if kind in self._keepers:
+            return self._keepers[kind].record()
         owner = (self._house.appliances if kind == "device" else self._house.thermometers).get(name)
         return owner.record() if owner else None
 
@@ -264,113 +256,33 @@ class Persistence:
         known_wall = self._triggers.known_wall
         return {"clean": clean, "plans_stop": True, "known_wall": known_wall, "airtime": airtime}
 
-    def _restore_records(self, now: Now) -> set[str]:
-        """Returns the devices whose states are lost."""
+    def _restore_records(self, now: Now, *, again: bool) -> tuple[dict[str, str], set[str]]:
+        """Returns what `restore_devices` does."""
         house, database = self._house, self.database
-        self._power_was_cut, self.crashed = (
-            False,
-            not database.was_read or _RUN in database.bad_records,
-        )
-        for (kind, name), record in database.records.items():
-            with _skipping_nonsense((kind, name)):
-                if kind == "run":
-                    self.crashed = True
-                    self._restore_run(record, now)
-                elif kind in self.keepers and kind not in MIRRORED_KINDS:
-                    self.keepers[kind][1](record, _downtime(record, now))
-        alerts = self._restore_sensors(now)
+        self.previous = restoring.restore_run(self._triggers, database, now)
+        if not self._is_behind:  # a restored backup is no power cut
+            self.alive_before_cut = self.previous.cut_after
+        for kind in self._keepers:
+            if kind not in MIRRORED_KINDS:
+                self._restore_kept(kind, database.records.get((kind, "")), now)
+        alerts = restoring.restore_sensors(house, database, self._alerts.standing, now)
         names = {name for kind, name in database.records if kind == "device"} | self._unsaved.keys()
         stored = {n: body for n in sorted(names) if (body := self._with_unsaved(n)) is not None}
-        restored = self._restore_devices(stored, now)
+        new_ids, lost = restoring.restore_devices(house, database, stored, now)
         self.room_models.restore(now)
         house.resume_alerts(alerts)
-        if self._power_was_cut:
+        if self.previous.cut_after:
             house.lose_power(now)
-        # The first release stored no codes: what it left on may now be any device with no record.
-        gone = (record for name, record in stored.items() if name not in house.appliances)
-        if not database.was_read or any("relay" not in r and r.get("state") == "ON" for r in gone):
-            return house.appliances.keys() - restored
-        return {key for key in house.appliances.keys() - restored if self._is_bad(key, stored)}
-
-    def _restore_sensors(self, now: Now) -> set[str]:
-        """Returns the keys of the alerts that stood, also under the sensors' new ids."""
-        house, alerts = self._house, set(self._alerts.standing)
-        stored = {n: body for (kind, n), body in self.database.records.items() if kind == "sensor"}
-        sources = {name: str(record.get("source")) for name, record in stored.items()}
-        for key, name in rooms.old_ids(house.config, sources).items():
-            with _skipping_nonsense(("sensor", name)):
-                house.thermometers[key].restore(stored[name], _downtime(stored[name], now))
-            if key != name:
-                house.effects.unsaved.add(("sensor", key))
-                alerts |= {a.removesuffix(name) + key for a in alerts if a.endswith(f":{name}")}
-        house.effects.unsaved |= {("sensor", name) for name in stored.keys() - house.rooms.keys()}
-        return alerts
-
-    def _restore_mirrored(self, now: Now, *, again: bool) -> None:
         for kind in MIRRORED_KINDS:
-            is_news = self._mirror.offer(kind, self.database.records.get((kind, ""))) or not again
-            if is_news and (record := self._mirror.records.get(kind)):
-                with _skipping_nonsense((kind, "")):
-                    self.keepers[kind][1](record, _downtime(record, now))
-            if is_news and again:
-                self._house.effects.unsaved.add((kind, ""))
+            if self._mirror.offer(kind, database.records.get((kind, ""))) or not again:
+                self._restore_kept(kind, self._mirror.records.get(kind), now)
+                if again:
+                    house.effects.unsaved.add((kind, ""))
         self._triggers.presence.inform_thermostats(now)
-        self._house.apply_locks(now)
+        house.apply_locks(now)
+        return new_ids, lost
 
-    def _is_bad(self, key: str, stored: Mapping[str, Record]) -> bool:
-        if bad := key in stored or ("device", key) in self.database.bad_records:
-            self._house.effects.note(
-                "failed", key, Cause.START, msg("its stored state was damaged")
-            )
-        return bad
-
-    def _restore_devices(self, stored: Mapping[str, Record], now: Now) -> set[str]:
-        house, restored = self._house, set()
-        relays = {name: str(record.get("relay") or "") or None for name, record in stored.items()}
-        fingerprints = house.appliances.fingerprints
-        old_ids = predecessors(relays, fingerprints)
-        self._heirs = {old: new for new, old in old_ids.items()}
-        house.meter.rename_stored(self._heirs)
-        for key, name in old_ids.items():
-            with _skipping_nonsense(("device", name)):
-                house.appliances[key].restore(stored[name], _downtime(stored[name], now))
-                restored.add(key)
-            if key != name or relays[name] != fingerprints[key]:
-                house.effects.unsaved |= {("device", key), ("device", name)}
-        # Kept, the record of a removed device could come back as a ghost ON.
-        for name in stored.keys() - house.appliances.keys():
-            house.effects.unsaved.add(("device", name))
-            if relays[name] is None and stored[name].get("state") == "ON":
-                text = msg("it was removed while it was on, and its codes are not known: check it")
-                house.effects.note("failed", name, Cause.START, text)
-        return restored
-
-    def _restore_run(self, record: Record, now: Now) -> None:
-        downtime, clean = _downtime(record, now), record["clean"] is True
-        self._rebooted = downtime.saved.boot != now.boot
-        self._power_was_cut = self._rebooted and not clean
-        if self._power_was_cut and not self._is_behind:  # a restored backup is no power cut
-            self.alive_before_cut = downtime.saved
-        self._triggers.restore_clock(records.number(record["known_wall"]))
-        self._airtime = {
-            radio: [
-                [downtime.latest(records.number(end)), records.number(used)] for end, used in slots
-            ]
-            for radio, slots in record["airtime"].items()
-        }
-        self.crashed = not (clean and self.database.was_read)
-
-
-def _downtime(record: Record, now: Now) -> Downtime:
-    saved = Now(**record["saved"])
-    for instant in (saved.mono, saved.wall):
-        records.number(instant)
-    return Downtime(saved, now)
-
-
-@contextlib.contextmanager
-def _skipping_nonsense(key: RecordKey) -> Iterator[None]:
-    try:
-        yield
-    except CORRUPT_RECORD_ERRORS as error:
-        log.error("the stored record of %s %r makes no sense: %r", *key, error)
+    def _restore_kept(self, kind: str, record: Record | None, now: Now) -> None:
+        if record:
+            with restoring.skipping_nonsense(kind):
+                self._keepers[kind].restore(record, restoring.downtime(record, now))

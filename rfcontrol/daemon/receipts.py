@@ -3,33 +3,35 @@
 A receipt is stored in the same write as the command's effects, so a crash cannot part them.
 """
 
-import hashlib
+from collections.abc import Callable
+from hashlib import sha256
 
-from rfcontrol.daemon.core import Daemon
-
-
-def has(daemon: Daemon, topic: str, payload: bytes) -> bool:
-    return daemon.store.receipts.get(topic) == _digest(payload)
+from rfcontrol.core.time import Downtime
+from rfcontrol.house.records import Record
 
 
-def topics(daemon: Daemon) -> set[str]:
-    return set(daemon.store.receipts)
+class Receipts:
+    def __init__(self, save: Callable[[], None]) -> None:
+        self._save = save
+        self.by_topic: dict[str, str] = {}
 
+    def has(self, topic: str, payload: bytes) -> bool:
+        return self.by_topic.get(topic) == _digest(payload)
 
-def add(daemon: Daemon, topic: str, payload: bytes) -> None:
-    daemon.store.receipts[topic] = _digest(payload)
-    _save(daemon)
+    def add(self, topic: str, payload: bytes) -> None:
+        self.by_topic[topic] = _digest(payload)
+        self._save()
 
+    def forget(self, topic: str) -> None:
+        if self.by_topic.pop(topic, None):
+            self._save()
 
-def forget(daemon: Daemon, topic: str) -> None:
-    if daemon.store.receipts.pop(topic, None):
-        _save(daemon)
+    def record(self) -> Record:
+        return {"topics": dict(self.by_topic)}
 
-
-def _save(daemon: Daemon) -> None:
-    daemon.house.effects.unsaved.add(("receipts", ""))
-    daemon.schedule_commit()
+    def restore(self, record: Record, _: Downtime) -> None:
+        self.by_topic.update(record["topics"])
 
 
 def _digest(payload: bytes) -> str:
-    return hashlib.sha256(payload).hexdigest()[:16]
+    return sha256(payload).hexdigest()[:16]

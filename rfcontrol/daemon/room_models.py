@@ -1,22 +1,20 @@
 """Carries the rooms' models over restarts, and starts new ones from the history."""
 
 import asyncio
-import logging
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 
-from rfcontrol.core.time import Downtime, Now
+from rfcontrol.core.time import Now
+from rfcontrol.daemon.restoring import downtime, skipping_nonsense
 from rfcontrol.house.heating.room import Room
 from rfcontrol.house.heating.tracker import Tracker
 from rfcontrol.house.house import House
-from rfcontrol.house.records import CORRUPT_RECORD_ERRORS, Record
+from rfcontrol.house.records import Record
 from rfcontrol.house.renames import predecessors
 from rfcontrol.store import room_models
 from rfcontrol.store.database import Database
 from rfcontrol.store.history import History
-
-log = logging.getLogger(__name__)
 
 _SAVE_EVERY = 6 * 3600.0
 #: So that a write of a large house's history stays short.
@@ -39,12 +37,8 @@ class RoomModels:
         old = {key: str(record.get("relays")) for key, record in stored.items()}
         new = {key: room.fingerprint for key, room in rooms.items()}
         for key, name in predecessors(old, new).items():
-            try:
-                rooms[key].tracker.restore(
-                    stored[name], Downtime(Now(**stored[name]["saved"]), now)
-                )
-            except CORRUPT_RECORD_ERRORS as error:
-                log.error("the stored model of room %r makes no sense: %r", name, error)
+            with skipping_nonsense("room", name):
+                rooms[key].tracker.restore(stored[name], downtime(stored[name], now))
 
     def changes(self, now: Now) -> dict[str, Record | None]:
         """What is due to be written. Call `written` once it is."""

@@ -1,4 +1,4 @@
-"""The daemon on MQTT: commands in, states and events out."""
+"""The daemon on MQTT: commands in, and events out. states.py has what is retained."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -8,32 +8,28 @@ from typing import Any
 from rfcontrol.core.errors import BadInput, Failure
 from rfcontrol.core.limits import MAX_MESSAGE_KB
 from rfcontrol.core.messages import msg
-from rfcontrol.daemon.api import Daemon, alarms, commands, schedules, views
+from rfcontrol.daemon.api import Daemon, commands, household, radio_commands
 from rfcontrol.daemon.api import events as ev
 from rfcontrol.mqtt.link import MqttLink
 from rfcontrol.mqtt.once import Command, OnceCommands
-from rfcontrol.mqtt.retained import Retained, as_payload
+from rfcontrol.mqtt.retained import as_payload
+from rfcontrol.mqtt.states import States
 
 _BY = "mqtt"
 _MAX_REQUESTS = 100
-_LOOK_FOR_LEFTOVERS = 10.0
-_DEVICE_TOPICS = ("state", "attributes", "position", "speed", "target", "mode")
 
 
 class MqttFace:
     def __init__(self, daemon: Daemon, broker: MqttLink, base_topic: str) -> None:
-        self._daemon = daemon
-        self._broker = broker
-        self._base = base_topic
-        self._retained = Retained(broker, base_topic)
+        self._daemon, self._broker, self._base = daemon, broker, base_topic
+        self._states = States(daemon, broker, base_topic)
         self._tasks: set[asyncio.Task[None]] = set()
         self._requests: dict[str, Callable[[commands.Body], Awaitable[dict[str, Any]]]] = {
-            "send": partial(commands.send, daemon, by=_BY),
+            "send": partial(radio_commands.send, daemon, by=_BY),
             "learn": daemon.learning.request,
             "reload": self._reload,
         }
         daemon.events.subscribe(self._on_event)
-        broker.on_connection(self._on_connection)
         broker.on_oversized(self._on_oversized)
         self._listen("+/set", commands.switch, "state")
         self._listen("+/position/set", commands.switch, "position")
@@ -41,11 +37,12 @@ class MqttFace:
         self._listen("+/mode/set", commands.set_thermostat, "mode")
         self._listen("+/warm_by/set", commands.set_thermostat, "warm_by")
         self._listen("+/reset", _reset, "anything")
-        self._listen("bridge/schedules/+/set", schedules.pause, "paused")
+        self._listen("bridge/schedules/+/set", household.pause_schedule, "paused")
         self._once = OnceCommands(daemon, broker, base_topic, self._refuse)
         broker.subscribe(f"{base_topic}/bridge/request/+", self._on_request)
 
     def close(self) -> None:
+        self._states.close()
         self._once.close()
         for task in self._tasks:
             task.cancel()
@@ -56,11 +53,7 @@ class MqttFace:
             if retained:
                 self._drop(name, topic)
                 return
-            if known := self._daemon.config.devices.get(name):
-                # The state answers every command, even a refused one, as dashboards guess ahead.
-                for leaf in known.exposes.values:
-                    self._retained.repeat(f"{name}/{leaf}")
-                self._daemon.show(name)
+            self._states.repeat(name)
             try:
                 result = command(self._daemon, name, commands.parse_body(payload, key), _BY)
             except Failure as error:
@@ -122,29 +115,13 @@ class MqttFace:
 
     def _publish_refusal(self, subject: str, topic: str, payload: bytes, reason: str) -> None:
         text = payload[:200].decode(errors="replace")
-        refusal = {
-            "subject": subject,
-            "by": _BY,
-            "error": reason,
-            "topic": topic,
-            "payload": text,
-        }
+        refusal = {"subject": subject, "by": _BY, "error": reason, "topic": topic, "payload": text}
         self._publish("bridge/error", refusal)
 
     def _on_event(self, event: ev.Event) -> None:
         if not self._broker.connected:
             return
         match event:
-            case ev.DeviceChanged(name):
-                for topic, value in self._device_topics(name).items():
-                    self._retained.show(topic, value)
-            case ev.SensorChanged(name):
-                self._retained.show(f"bridge/sensors/{name}", views.sensor(self._daemon, name))
-            case ev.RemoteChanged(name) if name in self._daemon.config.remotes:
-                self._retained.show(f"{name}/attributes", views.remote(self._daemon, name))
-            case ev.PresenceChanged() | ev.SchedulesChanged():
-                for topic, value in self._house_topics().items():
-                    self._retained.show(topic, value)
             case ev.ButtonPressed(remote, button):
                 self._publish(f"{remote}/event", {"event_type": button})
             case ev.Heard():
@@ -153,59 +130,10 @@ class MqttFace:
                 self._publish("bridge/error", {"subject": subject, "by": by, "error": reason})
             case ev.LearningChanged(session):
                 self._publish("bridge/learn", session)
-            case ev.AlertsChanged():
-                self._retained.show("bridge/alerts", views.alerts(self._daemon))
-            case ev.Reconfigured():
-                self._show_all()
-
-    def _on_connection(self, connected: bool) -> None:
-        if connected:
-            self._retained.repeat_all()
-            self._show_all()
-            for pattern in ("+/attributes", "bridge/sensors/+", "bridge/schedules/+"):
-                stop = self._broker.subscribe(f"{self._base}/{pattern}", self._on_leftover)
-                asyncio.get_running_loop().call_later(_LOOK_FOR_LEFTOVERS, stop)
-
-    def _on_leftover(self, topic: str, payload: bytes, retained: bool) -> None:
-        """Clear what an earlier run retained for something that has since been removed."""
-        topic = topic[len(self._base) + 1 :]
-        if retained and topic not in self._retained and payload.startswith(b'{"id": '):
-            name = topic.partition("/")[0]
-            for stale in [topic] if name == "bridge" else [f"{name}/{t}" for t in _DEVICE_TOPICS]:
-                self._retained.clear(stale)
-
-    def _show_all(self) -> None:
-        daemon = self._daemon
-        values = self._house_topics()
-        for name, remote in daemon.config.remotes.items():
-            if remote.says:
-                values[f"{name}/attributes"] = views.remote(daemon, name)
-        for name in daemon.config.devices:
-            values |= self._device_topics(name)
-        for name in daemon.config.sensors:
-            values[f"bridge/sensors/{name}"] = views.sensor(daemon, name)
-        self._retained.show_only(values | {"bridge/alerts": views.alerts(daemon)})
-
-    def _house_topics(self) -> dict[str, object]:
-        presence, every = views.presence(self._daemon), views.schedules(self._daemon)
-        return {
-            "bridge/presence": presence["state"],
-            "bridge/presence/attributes": presence,
-            **{f"bridge/schedules/{name}": view for name, view in every.items()},
-        }
-
-    def _device_topics(self, name: str) -> dict[str, object]:
-        view = views.device(self._daemon, name)
-        values = {k: "UNKNOWN" if view[k] is None else view[k] for k in view["exposes"]["values"]}
-        if values:
-            values["attributes"] = view
-        if thermostat := view["thermostat"]:
-            values |= {"target": thermostat["target"], "mode": thermostat["mode"]}
-        return {f"{name}/{leaf}": value for leaf, value in values.items()}
 
     def _publish(self, topic: str, value: object) -> None:
         self._broker.publish(f"{self._base}/{topic}", as_payload(value))
 
 
 def _reset(daemon: Daemon, name: str, _body: commands.Body, by: str) -> None:
-    alarms.reset(daemon, name, by)
+    household.reset_alarm(daemon, name, by)

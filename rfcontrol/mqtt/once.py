@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 from rfcontrol.core.errors import BadInput, Failure
-from rfcontrol.daemon.api import Daemon, commands, presence, receipts, views
+from rfcontrol.daemon.api import Daemon, commands, household, views
 from rfcontrol.mqtt.link import MqttLink
 from rfcontrol.mqtt.retained import as_payload
 
@@ -53,13 +53,13 @@ class OnceCommands:
         if self._forgetting:
             self._forgetting.cancel()
         if connected:
-            self._unseen = receipts.topics(self._daemon)
+            self._unseen = set(self._daemon.receipts.by_topic)
             self._forgetting = self._loop.call_later(_RETAINED_WITHIN, self._forget_unseen)
 
     def _forget_unseen(self) -> None:
         """We missed that they were cleared. Their receipts would swallow the next like command."""
         for topic in self._unseen:
-            receipts.forget(self._daemon, topic)
+            self._daemon.receipts.forget(topic)
 
     def _listen(self, pattern: str, command: Command, key: str) -> None:
         def on_message(topic: str, payload: bytes, retained: bool) -> None:
@@ -68,13 +68,13 @@ class OnceCommands:
             if postponed := self._postponed.pop(topic, None):
                 postponed.cancel()
             if not payload:
-                receipts.forget(daemon, topic)
+                daemon.receipts.forget(topic)
                 return
             name = topic.split("/")[-3] if pattern.startswith("+") else "presence"
             try:
-                if not (retained and receipts.has(daemon, topic, payload)):
+                if not (retained and daemon.receipts.has(topic, payload)):
                     command(daemon, name, commands.parse_body(payload, key), _BY)
-                    receipts.add(daemon, topic, payload)
+                    daemon.receipts.add(topic, payload)
             except Failure as failure:
                 error = failure
             if error and _may_pass(error) and retained:
@@ -103,7 +103,7 @@ class OnceCommands:
 
 
 def _set_presence(daemon: Daemon, _name: str, body: commands.Body, by: str) -> None:
-    presence.set(daemon, body, by)
+    household.set_presence(daemon, body, by)
 
 
 def _may_pass(error: Failure) -> bool:

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from rfcontrol.core import phrases, translation
 from rfcontrol.core.errors import BadInput
 from rfcontrol.core.messages import msg
-from rfcontrol.daemon.api import Daemon, alarms, commands, parse_when, presence, views
+from rfcontrol.daemon.api import Daemon, commands, household, parse_when, views
 from rfcontrol.notify import summary, typed_words
 
 BY = "telegram"
@@ -98,7 +98,7 @@ async def _home(request: Request) -> list[str]:
 
 def _set_presence(request: Request, body: dict[str, str]) -> list[str]:
     with commands.noting_refusal(request.daemon, "presence", BY):
-        presence.set(request.daemon, body, BY)
+        household.set_presence(request.daemon, body, BY)
     return summary.presence_lines(request.daemon) + summary.thermostat_lines(request.daemon)
 
 
@@ -160,7 +160,7 @@ async def _set(request: Request, text: str, state: str, duration: str | None = N
 
 async def _reset(request: Request) -> list[str]:
     daemon = request.daemon
-    standing = {alarm["id"]: alarm["name"] for alarm in alarms.standing(daemon)}
+    standing = {alarm["id"]: alarm["name"] for alarm in views.alarms(daemon)}
     if not request.rest and not standing:
         return [msg("There is no alarm.")]
     if not request.rest and len(standing) > 1:
@@ -169,9 +169,9 @@ async def _reset(request: Request) -> list[str]:
     with commands.noting_refusal(daemon, name[:64], BY):
         # A late one could unlock a heater after a firing that its sender never saw.
         _check_fresh(request)
-        was_reset = alarms.reset(daemon, name, BY)
+        was_reset = household.reset_alarm(daemon, name, BY)
     label = standing.get(name) or daemon.config.name_of("remotes", name)
-    left = [msg("Not reset yet: {alarm}", alarm=a["text"]) for a in alarms.standing(daemon)]
+    left = [msg("Not reset yet: {alarm}", alarm=a["text"]) for a in views.alarms(daemon)]
     if not was_reset:
         return [msg("{name} has no alarm to reset.", name=label), *left]
     return [msg("{name} is reset.", name=label), *left]

@@ -9,7 +9,15 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from rfcontrol.core.errors import BadInput, Conflict, Failure, NotFound
-from rfcontrol.daemon.api import Daemon, commands, editing, energy, views
+from rfcontrol.daemon.api import (
+    Daemon,
+    commands,
+    editing,
+    energy,
+    history_views,
+    radio_commands,
+    views,
+)
 from rfcontrol.web import backup, household, learn, settings, streams, wording
 from rfcontrol.web.answers import JSONResponse
 from rfcontrol.web.requests import TooLate, body_of, caller_of, daemon_of, whole_number
@@ -52,13 +60,15 @@ async def thermostat(request: Request) -> JSONResponse:
 async def temperatures(request: Request) -> JSONResponse:
     daemon, name = daemon_of(request), request.path_params["name"]
     return JSONResponse(
-        views.temperatures(daemon, name, whole_number(request, "hours", 24, 24 * 31))
+        history_views.temperatures(daemon, name, whole_number(request, "hours", 24, 24 * 31))
     )
 
 
 async def sensor_temperatures(request: Request) -> JSONResponse:
     daemon, hours = daemon_of(request), whole_number(request, "hours", 24, 24 * 31)
-    return JSONResponse(views.sensor_temperatures(daemon, request.path_params["name"], hours))
+    return JSONResponse(
+        history_views.sensor_temperatures(daemon, request.path_params["name"], hours)
+    )
 
 
 async def pair(request: Request) -> JSONResponse:
@@ -73,7 +83,7 @@ async def pair(request: Request) -> JSONResponse:
 async def send(request: Request) -> JSONResponse:
     daemon, by = daemon_of(request), caller_of(request)
     with commands.noting_refusal(daemon, "send", by):
-        return JSONResponse(await commands.send(daemon, await body_of(request), by))
+        return JSONResponse(await radio_commands.send(daemon, await body_of(request), by))
 
 
 async def reload(request: Request) -> JSONResponse:
@@ -90,9 +100,9 @@ async def history(request: Request) -> JSONResponse:
     query = request.query_params
     if (order := query.get("order", "first")) not in ("first", "last"):
         raise BadInput("order must be first or last")
-    entries = views.history(
+    entries = history_views.entries(
         daemon_of(request),
-        whole_number(request, "limit", 100, views.MOST_HISTORY_ENTRIES),
+        whole_number(request, "limit", 100, history_views.MOST_ENTRIES),
         query.get("subject"),
         search=query.get("search", "").strip(),
         shown_as=wording.shown_as(request),

@@ -3,7 +3,7 @@
 from starlette.requests import Request
 from starlette.routing import Route
 
-from rfcontrol.daemon.api import alarms, commands, presence, schedules
+from rfcontrol.daemon.api import commands, household, views
 from rfcontrol.web.answers import JSONResponse
 from rfcontrol.web.requests import body_of, caller_of, daemon_of
 
@@ -12,19 +12,19 @@ async def home_or_away(request: Request) -> JSONResponse:
     daemon, by = daemon_of(request), caller_of(request)
     if request.method == "POST":
         with commands.noting_refusal(daemon, "presence", by):
-            presence.set(daemon, await body_of(request), by)
+            household.set_presence(daemon, await body_of(request), by)
         await daemon.stored()
-    return JSONResponse(presence.view(daemon))
+    return JSONResponse(views.presence(daemon))
 
 
 async def standing(request: Request) -> JSONResponse:
-    return JSONResponse(alarms.standing(daemon_of(request)))
+    return JSONResponse(views.alarms(daemon_of(request)))
 
 
 async def reset(request: Request) -> JSONResponse:
     daemon, name, by = daemon_of(request), request.path_params["name"], caller_of(request)
     with commands.noting_refusal(daemon, name, by):
-        alarms.reset(daemon, name, by)
+        household.reset_alarm(daemon, name, by)
     await daemon.stored()
     return await standing(request)
 
@@ -32,9 +32,9 @@ async def reset(request: Request) -> JSONResponse:
 async def pause(request: Request) -> JSONResponse:
     daemon, name, by = daemon_of(request), request.path_params["name"], caller_of(request)
     with commands.noting_refusal(daemon, name, by):
-        schedules.pause(daemon, name, await body_of(request), by)
+        household.pause_schedule(daemon, name, await body_of(request), by)
     await daemon.stored()
-    return JSONResponse(schedules.view(daemon, name))
+    return JSONResponse(views.schedule(daemon, name))
 
 
 ROUTES = [

@@ -10,7 +10,7 @@ from functools import partial
 from starlette.requests import Request
 from starlette.responses import StreamingResponse
 
-from rfcontrol.daemon.api import Daemon, commands, views
+from rfcontrol.daemon.api import Daemon, history_views, radio_commands, views
 from rfcontrol.daemon.api import events as ev
 from rfcontrol.web import wording
 from rfcontrol.web.requests import daemon_of
@@ -83,14 +83,14 @@ def respond(
 async def events(request: Request) -> StreamingResponse:
     """With `?pulses=RADIO`, also all that its receiver gives; an empty name takes the first."""
     daemon, wanted = daemon_of(request), request.query_params.get("pulses")
-    recorded = None if wanted is None else commands.radio_to_record(daemon, wanted)
+    recorded = None if wanted is None else radio_commands.radio_to_record(daemon, wanted)
 
     def attach(stream: Stream) -> Callable[[], None]:
         attached = ExitStack()
         attached.callback(daemon.events.subscribe(partial(_forward, daemon, stream)))
         if recorded:
             attached.enter_context(
-                commands.recording(daemon, recorded, partial(stream.put, "pulses"))
+                radio_commands.recording(daemon, recorded, partial(stream.put, "pulses"))
             )
         return attached.close
 
@@ -116,7 +116,7 @@ def _forward(daemon: Daemon, stream: Stream, event: ev.Event) -> None:
         case ev.Heard():
             stream.put("chatter" if event.chatter else "heard", event.json)
         case ev.Noted(entry):
-            stream.put("history", views.history_entry(daemon, entry))
+            stream.put("history", history_views.entry_view(daemon, entry))
         case ev.AlertsChanged():
             stream.put("alerts", views.alerts(daemon))
             if alarms := views.alarms(daemon):  # their texts follow the temperature

@@ -4,8 +4,8 @@ from itertools import pairwise
 import pytest
 
 from rfcontrol.core.errors import Failure
-from rfcontrol.daemon import commands
 from rfcontrol.daemon import events as ev
+from rfcontrol.daemon import radio_commands
 from rfcontrol.radios.base import RadioError, SendUncertain
 from rfcontrol.radios.mock import MockRadio
 from rfcontrol.signals import Code, Transmission
@@ -155,14 +155,16 @@ def test_a_dead_radio_stops_no_other_and_its_off_goes_out_when_it_returns(home):
 def test_a_radio_that_hangs_is_given_up_on(home):
     home.radio().send = lambda _: asyncio.sleep(1e6)
     with pytest.raises(Failure, match="did not finish"):
-        home.do(commands.send, home.daemon, {"signal": 5393}, "test")
+        home.do(radio_commands.send, home.daemon, {"signal": 5393}, "test")
     home.switch("b", "on")
     home.wait(1)
     assert home.codes() == [2001]
 
 
 def test_a_signal_can_be_held(home):
-    home.do(commands.send, home.daemon, {"signal": 5393, "hold": "3s", "radio": "barn"}, "test")
+    home.do(
+        radio_commands.send, home.daemon, {"signal": 5393, "hold": "3s", "radio": "barn"}, "test"
+    )
     assert (home.sent[0].radio, home.time) == ("barn", pytest.approx(3, abs=0.1))
 
 

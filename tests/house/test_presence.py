@@ -3,7 +3,7 @@
 import pytest
 
 from rfcontrol.core.errors import BadInput
-from rfcontrol.daemon.api import presence, schedules, views
+from rfcontrol.daemon.api import household, views
 from tests.support.asgi import ask
 from tests.support.home import Home
 
@@ -39,11 +39,11 @@ def home(tmp_path):
 
 
 def say(home, **body):
-    home.do(presence.set, home.daemon, body, "test")
+    home.do(household.set_presence, home.daemon, body, "test")
 
 
 def state(home):
-    return presence.view(home.daemon)["state"]
+    return views.presence(home.daemon)["state"]
 
 
 def targets(home):
@@ -114,7 +114,7 @@ def test_an_arrival_warms_every_room_and_the_door_stays_armed_until_then(home):
     assert views.remote(home.daemon, "door")["armed"]
     home.wait(2 * 3600 + 1)
     assert (state(home), targets(home)) == ("home", [20, 18])
-    assert presence.view(home.daemon)["home_by"] is None
+    assert views.presence(home.daemon)["home_by"] is None
     home.press(100)
     assert views.alarms(home.daemon) == []
 
@@ -176,7 +176,7 @@ def test_a_thermostat_that_is_added_joins_the_arrival(home):
 def test_a_bad_request_changes_nothing(home, body):
     with pytest.raises(BadInput):
         say(home, **body)
-    assert presence.view(home.daemon) == {
+    assert views.presence(home.daemon) == {
         "state": "home",
         "since": None,
         "by": None,
@@ -199,7 +199,7 @@ def test_one_button_switches_the_presence_both_ways(home):
 
 def test_a_paused_schedule_stays_paused_and_makes_up_for_nothing(home):
     say(home, state="away")
-    assert schedules.view(home.daemon, "decoy")["next_run"] == "2027-01-04T12:40:00+00:00"
+    assert views.schedule(home.daemon, "decoy")["next_run"] == "2027-01-04T12:40:00+00:00"
     assert ask(home, "POST", "/api/schedules/свет/pause", {"paused": True}).json["next_run"] is None
     home.reload(HOUSE.replace("12:40", "12:41"))
     restart(home).wait(45 * 60)

@@ -4,8 +4,8 @@ import pytest
 
 from rfcontrol.core.errors import NotFound
 from rfcontrol.daemon import Role
-from rfcontrol.daemon.api import alarms, commands, presence, views
 from rfcontrol.daemon.api import events as ev
+from rfcontrol.daemon.api import household, radio_commands, views
 from rfcontrol.signals import Code, Transmission
 from tests.support.asgi import ask
 
@@ -26,15 +26,15 @@ HOUR = 3600
 
 
 def reset(home, name="cellar"):
-    home.do(alarms.reset, home.daemon, name, "test")
+    home.do(household.reset_alarm, home.daemon, name, "test")
 
 
 def standing(home):
-    return {alarm["id"]: alarm["locked"] for alarm in alarms.standing(home.daemon)}
+    return {alarm["id"]: alarm["locked"] for alarm in views.alarms(home.daemon)}
 
 
 def go(home, state):
-    home.do(presence.set, home.daemon, {"state": state}, "test")
+    home.do(household.set_presence, home.daemon, {"state": state}, "test")
 
 
 def test_an_alarm_outlasts_the_all_clear_until_it_is_reset(premises):
@@ -125,7 +125,7 @@ def test_the_alarm_and_the_presence_survive(premises, misfortune):
     misfortune(home)
     home.start().wait(60)
     assert standing(home) == {"cellar": ["pump"]}
-    assert presence.view(home.daemon)["state"] == "away"
+    assert views.presence(home.daemon)["state"] == "away"
 
 
 @pytest.mark.parametrize("card", ["full", "read-only", "locked"])
@@ -175,12 +175,12 @@ def test_it_is_never_dropped_as_an_echo(premises):
     home = premises(HOUSE)
     home.repeater = 3
     for _ in range(6):
-        home.do(commands.send, home.daemon, {"signal": 100}, "test")
+        home.do(radio_commands.send, home.daemon, {"signal": 100}, "test")
         home.wait(30)
         assert "cellar" in standing(home)
         reset(home)
     home.repeater = None
-    home.do(commands.send, home.daemon, {"signal": 100}, "test")
+    home.do(radio_commands.send, home.daemon, {"signal": 100}, "test")
     home.fob(100)
     assert "cellar" in standing(home)
 

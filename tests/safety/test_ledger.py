@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from rfcontrol.core.errors import Failure
-from rfcontrol.daemon import Role, commands
+from rfcontrol.daemon import Role, radio_commands
 from rfcontrol.radios.mock import MockRadio
 
 ON, OFF = 1001, 1002
@@ -210,7 +210,7 @@ def test_a_relay_is_in_the_ledger_before_its_on_goes_out(premises, path):
     elif path == "thermostat":
         home.publish("room", 10)
     elif path == "bare code":
-        home.do(commands.send, home.daemon, {"signal": ON}, "test")
+        home.do(radio_commands.send, home.daemon, {"signal": ON}, "test")
     else:
         start_learning(home)
         home.do(home.daemon.learning.answer, "test")
@@ -220,7 +220,7 @@ def test_a_relay_is_in_the_ledger_before_its_on_goes_out(premises, path):
 
 def test_a_bare_on_whose_caller_gives_up_still_gets_its_limit(premises):
     home = premises(house(x=PUMP))
-    request = commands.send(home.daemon, {"signal": ON}, "test")
+    request = radio_commands.send(home.daemon, {"signal": ON}, "test")
     (task,) = home.do(lambda: [asyncio.create_task(request)])
     home.do(task.cancel)
     home.wait(3700)
@@ -342,7 +342,7 @@ def test_a_bare_on_gets_round_no_kind_of_limit(premises, limit):
     home = premises(house(x=f"code_on: 1001, code_off: 1002, {limit}"))
     home.switch("x", "off")
     home.wait(5)
-    home.do(commands.send, home.daemon, {"signal": ON}, "test")
+    home.do(radio_commands.send, home.daemon, {"signal": ON}, "test")
     assert home.closed == home.listed() == {ON}
     home.wait(700)
     home.stop()

@@ -4,7 +4,7 @@ import pytest
 
 from rfcontrol.core.errors import BadInput, Failure
 from rfcontrol.daemon import Role
-from rfcontrol.daemon.api import alarms, commands, views
+from rfcontrol.daemon.api import household, radio_commands, views
 
 HOUSE = """
     sensors:
@@ -30,7 +30,7 @@ HOUR = 3600
 
 
 def reset(home, name="attic"):
-    home.do(alarms.reset, home.daemon, name, "test")
+    home.do(household.reset_alarm, home.daemon, name, "test")
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def home(premises):
 def test_it_holds_above_frost_and_schedules_and_says_how_cold_it_is(home):
     home.live(30, room=2)
     assert set(home.codes()) == {2, 4, 22} and home.closed == {9}
-    [alarm] = alarms.standing(home.daemon)
+    [alarm] = views.alarms(home.daemon)
     assert "Locked off: stove, pump, valve, porch, gate, fan, blind." in alarm["text"]
     assert "unknown state cannot be sent: porch. Bedroom is at 2 °C." in alarm["text"]
     reset(home)
@@ -75,7 +75,7 @@ def test_commands_are_refused(home, name, role):
 @pytest.mark.parametrize("code", [1, 3, 13, 6, 8, 23, 30])
 def test_bare_codes_are_refused(home, code):
     with pytest.raises(Failure, match="locked off"):
-        home.do(commands.send, home.daemon, {"signal": code}, "test")
+        home.do(radio_commands.send, home.daemon, {"signal": code}, "test")
     assert code not in home.codes()
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from rfcontrol.core.errors import BadInput
-from rfcontrol.daemon import commands
+from rfcontrol.daemon import commands, radio_commands
 from rfcontrol.daemon import events as ev
 from rfcontrol.house.heating.regulator import Regulator
 from rfcontrol.signals import Reading
@@ -172,7 +172,7 @@ def test_nothing_switches_a_heater_on_in_a_room_that_is_too_hot(premises):
     with pytest.raises(BadInput, match="too hot"):
         home.switch("stove", "on")
     with pytest.raises(BadInput, match="too hot"):
-        home.do(commands.send, home.daemon, {"signal": ON}, "test")
+        home.do(radio_commands.send, home.daemon, {"signal": ON}, "test")
     home.live(3, room=30)
     home.fob(ON)
     home.wait(5)

@@ -100,7 +100,7 @@ def test_a_viewer_changes_nothing_not_even_a_damaged_store(home, file):
 
 def test_nothing_is_written_while_nothing_changes(home, file):
     for minute in range(24 * 60):
-        if minute == 60:
+        if minute == 120:  # the first reading waits this long for its write
             before = file.read_bytes()
         home.publish("t", 21)
         home.wait(60)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from rfcontrol.core.errors import Failure
-from rfcontrol.daemon import alarms, commands
+from rfcontrol.daemon import household, radio_commands
 from tests.support.premises import Premises, folder_in_memory
 
 FROST = 5
@@ -144,7 +144,7 @@ class Misfortunes(RuleBasedStateMachine):
         self._must_stay_off.discard(relay)
         with contextlib.suppress(Failure):
             if bare:
-                self.home.do(commands.send, self.home.daemon, {"signal": relay + off}, "test")
+                self.home.do(radio_commands.send, self.home.daemon, {"signal": relay + off}, "test")
             else:
                 self.home.wait(1)  # or the daemon's own signal would drown it
                 self.home.fob(relay + off)
@@ -160,7 +160,7 @@ class Misfortunes(RuleBasedStateMachine):
     @rule()
     def reset(self):
         self._alarm_stands = False
-        self.home.do(alarms.reset, self.home.daemon, self.setup.detector, "test")
+        self.home.do(household.reset_alarm, self.home.daemon, self.setup.detector, "test")
         self.home.do(self.home.daemon.stored)
 
     @running

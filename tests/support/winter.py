@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from random import Random
 
 from rfcontrol.core.errors import BadInput
-from rfcontrol.daemon import alarms
 from rfcontrol.daemon import events as ev
+from rfcontrol.daemon import household
 from rfcontrol.signals import Code, Press, Reading
 from tests.support.home import Home
 from tests.support.phone import Internet
@@ -298,7 +298,7 @@ class _Winter:
             self.report.alarms_lost += f"alarm:{name}" not in home.alerts()
             if home.time >= reset_at:
                 del self.alarms[name]
-                home.do(alarms.reset, home.daemon, name, "owner")
+                home.do(household.reset_alarm, home.daemon, name, "owner")
 
     def _change_the_link(self):
         internet, chance = self.internet, self._weather.random() * OUTAGE / MINUTE

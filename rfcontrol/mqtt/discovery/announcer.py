@@ -5,10 +5,11 @@ What an earlier run announced is read back from the broker, so removing needs no
 
 import asyncio
 import json
+from functools import lru_cache
 
 from rfcontrol.daemon.api import Daemon, Mqtt
 from rfcontrol.daemon.api import events as ev
-from rfcontrol.mqtt.discovery.catalogue import Catalogue, Thing
+from rfcontrol.mqtt.discovery.catalogue import Catalogue
 from rfcontrol.mqtt.link import MqttLink
 from rfcontrol.mqtt.retained import Retained
 
@@ -28,24 +29,16 @@ class Announcer:
         """With `discovery` off, it only withdraws what was announced before."""
         self._daemon, self._broker, self._settings = daemon, broker, settings
         self._catalogue = Catalogue(settings.base_topic)
-        self._things: dict[str, Thing] = {}
+        self._wanted: dict[str, None] = {}
         self._announced: dict[str, _Components] = {}
         self._retained = Retained(broker, f"{settings.discovery_prefix}/device")
         self._due: dict[str, None] = {}
         self._next_batch: asyncio.Handle | None = None
-        births = {_USUAL_BIRTH_TOPIC, f"{settings.discovery_prefix}/status"}
-        self._stoppers = [
-            daemon.events.subscribe(self._on_event),
-            broker.on_connection(self._on_connection),
-            broker.subscribe(f"{settings.discovery_prefix}/device/+/config", self._on_announcement),
-            *(broker.subscribe(topic, self._on_birth) for topic in births),
-        ]
-
-    def close(self) -> None:
-        for stop in self._stoppers:
-            stop()
-        if self._next_batch:
-            self._next_batch.cancel()
+        daemon.events.subscribe(self._on_event)
+        broker.on_connection(self._on_connection)
+        broker.subscribe(f"{settings.discovery_prefix}/device/+/config", self._on_announcement)
+        for topic in {_USUAL_BIRTH_TOPIC, f"{settings.discovery_prefix}/status"}:
+            broker.subscribe(topic, self._on_birth)
 
     def _on_event(self, event: ev.Event) -> None:
         if isinstance(event, ev.Reconfigured):
@@ -63,11 +56,11 @@ class Announcer:
         thing_id = topic.split("/")[-2]
         if not (retained and thing_id.startswith(self._catalogue.id_prefix)):
             return
-        if thing_id not in self._things and len(self._due) >= _MAX_LEFTOVERS:
+        if thing_id not in self._wanted and len(self._due) >= _MAX_LEFTOVERS:
             return  # the next connection finds it again
         known, found = self._announced.get(thing_id), _components_in(payload)
         if known is None or not found <= known:
-            self._announced[thing_id] = found.union(known or ())
+            self._announced[thing_id] = _shared(found.union(known or ()))
             self._retained.repeat(f"{thing_id}/config")
             self._due[thing_id] = None
             self._send_soon()
@@ -78,9 +71,9 @@ class Announcer:
 
     def _review(self) -> None:
         if self._settings.discovery:
-            self._things = self._catalogue.things(self._daemon.config)
+            self._wanted = dict.fromkeys(self._catalogue.ids(self._daemon.config))
         # Removals first, as they free entity ids. What waits keeps its place.
-        self._due |= dict.fromkeys([*(self._announced.keys() - self._things), *self._things])
+        self._due |= dict.fromkeys(self._announced.keys() - self._wanted) | self._wanted
         self._send_soon()
 
     def _send_soon(self) -> None:
@@ -99,19 +92,25 @@ class Announcer:
 
     def _send(self, thing_id: str) -> None:
         topic, before = f"{thing_id}/config", self._announced.pop(thing_id, None)
-        if thing_id not in self._things:
+        if thing_id not in self._wanted:
             if before is not None:
                 self._retained.clear(topic)
             return
-        message = self._catalogue.message(thing_id, self._things[thing_id])
+        message = self._catalogue.message(self._daemon.config, thing_id)
         components = message["components"]
         now = frozenset((key, component["platform"]) for key, component in components.items())
-        self._announced[thing_id] = now
+        self._announced[thing_id] = _shared(now)
         # A component that is merely left out stays in Home Assistant. A bare one is removed.
         if before and (gone := before - now):
             bare = {key: {"platform": platform} for key, platform in gone}
             self._retained.show(topic, _text(message | {"components": components | bare}))
         self._retained.show(topic, _text(message))
+
+
+@lru_cache(maxsize=64)
+def _shared(components: _Components) -> _Components:
+    """A thousand devices have only a few different sets."""
+    return components
 
 
 def _components_in(payload: bytes) -> _Components:

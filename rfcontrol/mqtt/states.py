@@ -1,0 +1,155 @@
+"""The retained topics: the state of everything in the house."""
+
+import asyncio
+
+from rfcontrol.daemon.api import Daemon, energy, views
+from rfcontrol.daemon.api import events as ev
+from rfcontrol.mqtt.link import MqttLink
+from rfcontrol.mqtt.retained import Retained
+
+#: A radio's figures never rest, so they are published only now and then.
+_FIGURES_EVERY = 300.0
+#: Its health is published as it changes, and not every change raises or ends an alert.
+_LOOK_AT_RADIOS_EVERY = 5.0
+_LOOK_FOR_LEFTOVERS = 10.0
+_LISTS = ("sensors", "schedules", "groups", "radios")
+_DEVICE_TOPICS = ("state", "attributes", "position", "speed", "target", "mode")
+
+#: Topic -> value.
+Topics = dict[str, object]
+
+
+class States:
+    def __init__(self, daemon: Daemon, broker: MqttLink, base_topic: str) -> None:
+        self._daemon, self._broker, self._base = daemon, broker, base_topic
+        self._retained = Retained(broker, base_topic)
+        self._loop = asyncio.get_running_loop()
+        self._radio_health: list[object] = []
+        self._figures_due = 0.0
+        self._next_look: asyncio.Handle | None = None
+        self._next_groups: asyncio.Handle | None = None
+        daemon.events.subscribe(self._on_event)
+        broker.on_connection(self._on_connection)
+
+    def close(self) -> None:
+        if self._next_look:
+            self._next_look.cancel()
+
+    def repeat(self, name: str) -> None:
+        """The state answers every command, even a refused one, as dashboards guess ahead."""
+        if device := self._daemon.config.devices.get(name):
+            for leaf in device.exposes.values:
+                self._retained.repeat(f"{name}/{leaf}")
+            self._daemon.show(name)
+        elif name in self._daemon.config.groups:
+            self._retained.repeat(f"bridge/groups/{name}")
+            self._show_groups_soon()
+
+    def _on_event(self, event: ev.Event) -> None:
+        if not self._broker.connected:
+            return
+        match event:
+            case ev.DeviceChanged(name):
+                self._show(self._device(name))
+                self._show_groups_soon()
+            case ev.SensorChanged(name):
+                self._show(self._sensor(name))
+            case ev.RemoteChanged(name) if name in self._daemon.config.remotes:
+                self._show(self._remote(name))
+            case ev.PresenceChanged() | ev.SchedulesChanged():
+                self._show(self._presence_and_schedules())
+            case ev.AlertsChanged():
+                self._show(self._alerts())
+                self._look_at_radios()
+            case ev.Reconfigured():
+                self._show_all()
+
+    def _on_connection(self, connected: bool) -> None:
+        if connected:
+            self._retained.repeat_all()
+            self._show_all()
+            for pattern in ("+/attributes", *(f"bridge/{kind}/+" for kind in _LISTS)):
+                stop = self._broker.subscribe(f"{self._base}/{pattern}", self._on_leftover)
+                self._loop.call_later(_LOOK_FOR_LEFTOVERS, stop)
+
+    def _on_leftover(self, topic: str, payload: bytes, retained: bool) -> None:
+        """Clear what an earlier run retained for something that has since been removed."""
+        topic = topic[len(self._base) + 1 :]
+        if retained and topic not in self._retained and payload.startswith(b'{"id": '):
+            name = topic.partition("/")[0]
+            for stale in [topic] if name == "bridge" else [f"{name}/{t}" for t in _DEVICE_TOPICS]:
+                self._retained.clear(stale)
+
+    def _show(self, topics: Topics) -> None:
+        for topic, value in topics.items():
+            self._retained.show(topic, value)
+
+    def _show_all(self) -> None:
+        config = self._daemon.config
+        topics = self._presence_and_schedules()
+        for name, remote in config.remotes.items():
+            topics |= self._remote(name) if remote.says else {}
+        for name in config.devices:
+            topics |= self._device(name)
+        for name in config.sensors:
+            topics |= self._sensor(name)
+        self._retained.show_only(topics | self._alerts() | self._groups() | self._figures())
+        self._look_at_radios()
+
+    def _show_groups_soon(self) -> None:
+        """Once for all the devices that change together."""
+
+        def show() -> None:
+            self._next_groups = None
+            self._show(self._groups())
+
+        if self._daemon.config.groups and not self._next_groups:
+            self._next_groups = self._loop.call_soon(show)
+
+    def _look_at_radios(self) -> None:
+        if self._next_look:
+            self._next_look.cancel()
+        self._next_look = self._loop.call_later(_LOOK_AT_RADIOS_EVERY, self._look_at_radios)
+        health: list[object] = [
+            (radio["problem"], radio["warning"], radio["edges_per_second"] is None)
+            for radio in views.radios(self._daemon)
+        ]
+        if health != self._radio_health or self._loop.time() >= self._figures_due:
+            self._radio_health, self._figures_due = health, self._loop.time() + _FIGURES_EVERY
+            self._show(self._figures())
+
+    def _device(self, name: str) -> Topics:
+        view = views.device(self._daemon, name)
+        values = {k: "UNKNOWN" if view[k] is None else view[k] for k in view["exposes"]["values"]}
+        if values:
+            values["attributes"] = view
+        if thermostat := view["thermostat"]:
+            values |= {"target": thermostat["target"], "mode": thermostat["mode"]}
+        return {f"{name}/{leaf}": value for leaf, value in values.items()}
+
+    def _sensor(self, name: str) -> Topics:
+        return {f"bridge/sensors/{name}": views.sensor(self._daemon, name)}
+
+    def _remote(self, name: str) -> Topics:
+        return {f"{name}/attributes": views.remote(self._daemon, name)}
+
+    def _alerts(self) -> Topics:
+        return {"bridge/alerts": views.alerts(self._daemon)}
+
+    def _groups(self) -> Topics:
+        groups = self._daemon.config.groups
+        return {f"bridge/groups/{name}": views.group(self._daemon, name) for name in groups}
+
+    def _presence_and_schedules(self) -> Topics:
+        presence, schedules = views.presence(self._daemon), views.schedules(self._daemon)
+        return {
+            "bridge/presence": presence["state"],
+            "bridge/presence/attributes": presence,
+            **{f"bridge/schedules/{name}": view for name, view in schedules.items()},
+        }
+
+    def _figures(self) -> Topics:
+        topics: Topics = {f"bridge/radios/{r['id']}": r for r in views.radios(self._daemon)}
+        if used := energy.summary(self._daemon):
+            topics["bridge/energy"] = used
+        return topics
