@@ -40,7 +40,8 @@ def test_the_energy_example_loads(tmp_path):
 
 def test_the_heating_example_loads(tmp_path):
     (tmp_path / "rfcontrol.yaml").write_text(MAIN + yaml_blocks("heating.md")[0])
-    assert load_config(tmp_path / "rfcontrol.yaml").max_watts == 3500
+    heater = load_config(tmp_path / "rfcontrol.yaml").devices["bedroom_heater"]
+    assert (heater.thermostat.target, heater.thermostat.frost) == (20, 5)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
