@@ -120,10 +120,10 @@ class Decoder:
     def _look(self, pause: Pause) -> None:
         now = (self._stream.starts[-1] + self._stream.widths[-1]) / 1e6
         self._advance(now)
-        if pause.may_end_frame and not (
-            self._find_reading(pause.openings) or self._find_frame(pause.openings)
-        ):
-            self._find_next_repeat()
+        if pause.may_end_frame:
+            is_found = self._find_reading(pause.openings) or self._find_frame(pause.openings)
+            if self._tracker.tracks and not is_found:
+                self._find_next_repeat()
         if pause.ends_block:
             self._watch_traffic(now)
         elif self._traffic_since is not None and self._stream.widths[-1] >= SHORTEST_GAP:

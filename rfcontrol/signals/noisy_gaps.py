@@ -17,6 +17,8 @@ from rfcontrol.signals.traffic import is_orderly
 _LOOK_BACK = 14
 #: The pulses at the end of two frames that must agree: most of a frame of 12 bits.
 _TAIL = 23
+#: In µs. Noise nearly always has a shorter pulse among so many, and a remote has none.
+_SPIKE = 80
 
 
 def frames_in_noise(stream: PulseStream) -> list[Copy]:
@@ -24,7 +26,9 @@ def frames_in_noise(stream: PulseStream) -> list[Copy]:
     widths, starts = stream.widths, stream.starts
     closing, tail = len(widths) - 1, widths[-_TAIL - 1 : -1]
     least_gap = CLEAR_GAP * max(tail)
-    if closing < 2 * _TAIL + 2 or widths[-1] < least_gap or not is_orderly(tail, 0.3):
+    if closing < 2 * _TAIL + 2 or widths[-1] < least_gap:
+        return []
+    if min(tail) < _SPIKE or not is_orderly(tail, 0.3):
         return []
     oldest = max(_TAIL, bisect(starts, starts[-1] - 2 * MAX_GAP))
     ends = (end for end in range(closing - _TAIL - 1, oldest, -2) if widths[end] >= least_gap)
