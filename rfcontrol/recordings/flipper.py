@@ -42,10 +42,7 @@ def _pieces(lines: Iterable[Line]) -> Iterator[Piece]:
         elif name == "data_raw":
             bits += _binraw_bits(value, flipper_keys.number(fields, "Bit_RAW"))
             if len(bits) > _MAX_BINRAW_BITS:
-                raise line.error(
-                    "a BinRAW file holds {most} bits at most",
-                    most=_MAX_BINRAW_BITS,
-                )
+                raise line.error("a BinRAW file holds {most} bits at most", most=_MAX_BINRAW_BITS)
         elif name == "frequency" and re.fullmatch(r"[0-9]{8,10}", value.text):
             yield from band_notes(int(value.text))
         elif name in _KEY_FIELDS:

@@ -1,6 +1,6 @@
 """Play what a reader gives to the decoder."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from statistics import median_low
 
@@ -8,7 +8,7 @@ from rfcontrol.core.errors import BadInput
 from rfcontrol.recordings.other_sensors import DecoderWithRtl433
 from rfcontrol.recordings.pieces import PAUSE, Name, Note, Piece, Reported, Stored
 from rfcontrol.recordings.text import pause_between
-from rfcontrol.signals import Decoder, base_pulse, frame_pulses, same_signal
+from rfcontrol.signals import Decoder, base_pulse, frame_widths, same_signal
 from rfcontrol.signals.model import Press, Reading, Signal
 from rfcontrol.signals.stored import decode_stored
 from rfcontrol.system.rtl_433 import Rtl433Decoder
@@ -79,12 +79,14 @@ class Playback:
                     yield from filter(_is_over, decoder.feed(piece))
                 elif isinstance(piece, Reported):
                     self.stored_codes += 1
-                    yield from self._placed(run.add(piece))
+                    for event in run.add(piece):
+                        yield from self._placed([event])
                 elif piece.last_resort:
                     last_resorts.append(piece)
                 else:
                     self.stored_codes += 1
-                    yield from self._placed([*run.finish(), self._stored(piece)])
+                    yield from self._placed(run.finish())
+                    yield from self._placed(self._stored(piece))
         except BadInput as error:
             fault = error
         yield from filter(_is_over, decoder.finish())
@@ -93,7 +95,7 @@ class Playback:
             raise fault
         if not self.found:
             for stored in last_resorts:
-                yield from self._placed([self._stored(stored)])
+                yield from self._placed(self._stored(stored))
 
     def _note(self, text: str) -> None:
         if text not in self.notes and len(self.notes) < _MAX_NOTES:
@@ -105,12 +107,12 @@ class Playback:
             self._note(stored.guess)
         return [_listed(e, stored) if isinstance(e, Press) else e for e in events]
 
-    def _placed(self, codes: list[list[Event]]) -> Iterator[Event]:
+    def _placed(self, events: Sequence[Event]) -> Iterator[Event]:
         """Listed codes have no time of their own, so each is placed a pause after the last."""
-        for events in filter(None, codes):
-            offset = self._listed_until
+        offset = self._listed_until
+        if events:
             self._listed_until += max(event.end for event in events) + PAUSE / 1e6
-            yield from (replace(e, start=e.start + offset, end=e.end + offset) for e in events)
+        return (replace(e, start=e.start + offset, end=e.end + offset) for e in events)
 
 
 class _Run:
@@ -120,37 +122,34 @@ class _Run:
         self._signals: list[Signal] = []
         self._latest = Reported()
 
-    def add(self, report: Reported) -> list[list[Event]]:
-        """Returns what is now over."""
-        over: list[list[Event]] = []
+    def add(self, report: Reported) -> Iterator[Event]:
+        """Yields what is now over."""
         for heard in _heard_in(report):
-            if not self._goes_on(report, heard):
-                over += self.finish()
             if isinstance(heard, Reading):
-                over.append([heard])
-            else:
-                self._signals.append(heard)
-                self._latest = report
-        return over
+                yield from (*self.finish(), heard)
+                continue
+            if not self._goes_on(report, heard):
+                yield from self.finish()
+            self._signals.append(heard)
+            self._latest = report
 
-    def _goes_on(self, report: Reported, heard: Signal | Reading) -> bool:
+    def _goes_on(self, report: Reported, heard: Signal) -> bool:
         return (
             0 < len(self._signals) < _LONGEST_RUN
-            and not isinstance(heard, Reading)
             and report.name == self._latest.name
             and not pause_between(self._latest.time, report.time)
             and same_signal(heard, self._signals[0])
         )
 
-    def finish(self) -> list[list[Event]]:
+    def finish(self) -> list[Event]:
         signals, self._signals = self._signals, []
         if not signals:
             return []
         # A receiver may name another protocol now and then, and its pulse length with it.
         pulse = median_low(map(base_pulse, signals))
         signal = next(signal for signal in signals if base_pulse(signal) == pulse)
-        seconds = len(signals) * sum(map(abs, frame_pulses(signal))) / 1e6
-        return [[Listed(signal, 0, seconds, True, len(signals), None, name=self._latest.name)]]
+        seconds = len(signals) * sum(frame_widths(signal)) / 1e6
+        return [Listed(signal, 0, seconds, True, len(signals), None, name=self._latest.name)]
 
 
 def _heard_in(report: Reported) -> list[Signal | Reading]:

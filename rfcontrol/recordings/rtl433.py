@@ -10,13 +10,7 @@ from itertools import zip_longest
 
 from rfcontrol.core.messages import msg
 from rfcontrol.recordings.pieces import BATCH, PAUSE, Note, Piece, band_notes
-from rfcontrol.recordings.text import (
-    FormatError,
-    Line,
-    clock_seconds,
-    durations,
-    pause_between,
-)
+from rfcontrol.recordings.text import FormatError, Line, clock_seconds, durations, pause_between
 
 MARK = re.compile(r"^; ?(pulse data|(ook|fsk) [0-9]+ pulses)", re.IGNORECASE)
 HEADER = ";pulse data\n;version 1\n;timescale 1us\n"

@@ -1,7 +1,13 @@
 """Pulses <-> codes and readings. No I/O and no clock."""
 
 from rfcontrol.signals.decoder import Decoder
-from rfcontrol.signals.encoder import Transmission, base_pulse, frame_pulses, with_pulselength
+from rfcontrol.signals.encoder import (
+    Transmission,
+    base_pulse,
+    frame_pulses,
+    frame_widths,
+    with_pulselength,
+)
 from rfcontrol.signals.identity import SignalIndex, same_signal
 from rfcontrol.signals.model import (
     DEFAULT_REPEATS,
@@ -46,6 +52,7 @@ __all__ = [
     "describe",
     "event_json",
     "frame_pulses",
+    "frame_widths",
     "is_gapless",
     "is_rolling",
     "looks_like_sensor",

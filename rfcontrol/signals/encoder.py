@@ -34,10 +34,15 @@ def frame_pulses(signal: Signal) -> list[int]:
     return signed(unit * signal.pulselength for unit in units)
 
 
+def frame_widths(signal: Signal) -> list[int]:
+    """The same without signs, as the readers take it."""
+    return [abs(pulse) for pulse in frame_pulses(signal)]
+
+
 def base_pulse(signal: Signal) -> int:
     """The pulse length in µs; of a raw signal, that of its short pulses."""
     if isinstance(signal, Raw):
-        return round(shortest_pulse(gap_last([abs(pulse) for pulse in signal.pulses])[:-1]))
+        return round(shortest_pulse(gap_last(frame_widths(signal))[:-1]))
     return signal.pulselength
 
 
@@ -58,7 +63,7 @@ def _micros(signals: Sequence[Signal]) -> int:
             "a KeeLoq fob sends a new code at every press, so it can be listened to but not sent: "
             "use it as a remote, or as a device's also_on, also_off or also_toggle"
         )
-    return sum(abs(pulse) for signal in signals for pulse in frame_pulses(signal))
+    return sum(sum(frame_widths(signal)) for signal in signals)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +92,7 @@ class Transmission:
                 "a transmission may last {max_transmission_seconds:g} s, and one repeat of this "
                 "takes {once:.3g} s: {remedy}",
                 max_transmission_seconds=MAX_TRANSMISSION_SECONDS,
-                once=once / 1000000.0,
+                once=once / 1e6,
                 remedy=remedy,
             )
         object.__setattr__(self, "seconds", once * self.repeats / 1e6)

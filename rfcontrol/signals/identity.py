@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
 
-from rfcontrol.signals.encoder import frame_pulses
+from rfcontrol.signals.encoder import frame_widths
 from rfcontrol.signals.frame import MAX_HEADER, gap_last, has_gap, turns
 from rfcontrol.signals.model import Code, Signal
 from rfcontrol.signals.protocols import read_period
@@ -80,7 +80,7 @@ def identify_cleaned(widths: Sequence[float]) -> Identity:
 def _identity(signal: Signal) -> Identity:
     # Equal widths share one object, which saves 3 MB with 1,000 devices.
     shared: dict[int, int] = {}
-    return identify_cleaned([shared.setdefault(w, w) for w in map(abs, frame_pulses(signal))])
+    return identify_cleaned([shared.setdefault(w, w) for w in frame_widths(signal)])
 
 
 def _fixed_bits_differ(a: Signal, a_read: Identity, b: Signal, b_read: Identity) -> bool:

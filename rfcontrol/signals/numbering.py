@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from statistics import median
 
-from rfcontrol.signals.encoder import frame_pulses
+from rfcontrol.signals.encoder import frame_widths
 from rfcontrol.signals.model import Code, Timings
 from rfcontrol.signals.protocols import read_period
 
@@ -57,7 +57,7 @@ def measured(guess: Code, raw: object) -> Code:
     """
     numbers = re.findall("[0-9]{1,7}", raw[:2000]) if isinstance(raw, str) else []
     gap, *body = [int(number) for number in numbers] or [0]
-    expected = [abs(pulse) for pulse in frame_pulses(guess)[:-1]]
+    expected = frame_widths(guess)[:-1]
     body = body[: len(expected)]
     if len(body) < max(2, len(expected) - 2) or not gap or not all(body):
         return guess

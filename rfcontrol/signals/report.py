@@ -58,15 +58,13 @@ def event_json(event: Press | Reading) -> dict[str, Any]:
         names = ("model", "id", "channel", "temperature", "humidity", "battery_low")
         return {"kind": "sensor", **{name: getattr(event, name) for name in names}}
     signal = event.signal
-    heard = {"frames": event.frames, "quality": event.quality, "signal": to_spec(signal)}
+    spec = to_spec(signal)
+    heard = {"frames": event.frames, "quality": event.quality, "signal": spec}
     if isinstance(signal, Raw):
         return {"kind": "raw", **heard}
     return {
         "kind": "code",
-        "protocol": to_spec(signal)["protocol"],
-        "code": signal.code,
-        "length": signal.length,
-        "pulselength": signal.pulselength,
+        **{key: spec[key] for key in ("protocol", "code", "length", "pulselength")},
         **find_protocol(signal.protocol).fields(signal),
         **heard,
     }

@@ -10,7 +10,7 @@ from rfcontrol.core.errors import closest
 from rfcontrol.core.limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_KB
 from rfcontrol.core.messages import msg
 from rfcontrol.signals import broadlink
-from rfcontrol.signals.encoder import Transmission, frame_pulses
+from rfcontrol.signals.encoder import Transmission, frame_widths
 from rfcontrol.signals.frame import MAX_HEADER
 from rfcontrol.signals.model import (
     MAX_BITS,
@@ -103,7 +103,7 @@ def _signal(item: object, defaults: Mapping[str, object]) -> Signal:
         signal = _code({**defaults, **{k: v for k, v in given.items() if v is not None}})
     else:
         raise SignalError("a signal needs code or raw: {example}", example=EXAMPLE)
-    if (shortest := min(map(abs, frame_pulses(signal)))) < _MIN_PULSE:
+    if (shortest := min(frame_widths(signal))) < _MIN_PULSE:
         raise SignalError(
             "a pulse of {shortest} µs is too short to send; most are 150 to 1500 µs",
             shortest=shortest,

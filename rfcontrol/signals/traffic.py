@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rfcontrol.signals.encoder import frame_pulses
+from rfcontrol.signals.encoder import frame_widths
 from rfcontrol.signals.frame import gap_last, has_gap, mean, usual_long
 from rfcontrol.signals.model import Code, Raw, Signal, Timings
 from rfcontrol.signals.raw import kinds, shortest_pulse
@@ -27,7 +27,7 @@ def is_orderly(widths: Sequence[int], share: float) -> bool:
 
 def is_gapless(signal: Signal) -> bool:
     """Whether its frames follow each other without a pause."""
-    widths = [abs(pulse) for pulse in frame_pulses(signal)]
+    widths = frame_widths(signal)
     return isinstance(signal, Raw) and (max(widths[1::2]) < MIN_GAP or not has_gap(widths))
 
 
@@ -38,7 +38,7 @@ def looks_like_sensor(signal: Signal) -> bool:
     remotes seldom use for so many: slowly, in the length of only its lows or only its highs; as
     Manchester code; or as pulse widths with a preamble where a remote has a gap.
     """
-    *body, gap = gap_last([abs(pulse) for pulse in frame_pulses(signal)])
+    *body, gap = gap_last(frame_widths(signal))
     if len(body) < 53 or is_gapless(signal):
         return False
     if isinstance(signal, Code):

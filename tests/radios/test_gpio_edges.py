@@ -3,8 +3,7 @@ from itertools import accumulate, groupby, pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rfcontrol.radios.gpio.debounce import Debouncer
-from rfcontrol.radios.gpio.edges import EVENT, EdgeStream
+from rfcontrol.radios.gpio.edges import EVENT, Debouncer, EdgeStream
 
 RISE, FALL = 1, 2
 

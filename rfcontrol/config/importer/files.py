@@ -1,6 +1,6 @@
 """Finds things in Home Assistant's files, through their includes and secrets."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -81,6 +81,11 @@ class Files:
 
     def note(self, node: Node, message: str) -> None:
         self._report.warnings.append(node.problem(message))
+
+    def note_other_keys(self, name: str, node: Node, imported: Container[str]) -> None:
+        for key, value in self.mapping(node).items():
+            if key not in imported:
+                self.note(value, f"left out the {key:.40} of {name}")
 
     def _followed(self, node: Node) -> Node | None:
         try:

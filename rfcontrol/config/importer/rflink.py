@@ -42,8 +42,7 @@ def _read(imported: Imported, platform: Node, common: Body) -> None:
             imported.add(name, node, body)
             if kind in ("dimmable", "hybrid"):
                 files.note(node, f"{name} is only switched on and off, and not dimmed")
-            for key in (key for key in keys if key not in _CARRIED_OVER):
-                files.note(keys[key], f"left out the {key:.40} of {name}")
+            files.note_other_keys(name, node, _CARRIED_OVER)
 
 
 def _codes(id: str) -> tuple[Code, Code]:

@@ -47,8 +47,7 @@ def read(imported: Imported, node: Node) -> None:
                 "rfcontrol only over MQTT, which is not set up. Add a sensor, then give it "
                 f"`thermostat: {{sensor: NAME{spelled}}}`",
             )
-        for key in (key for key in keys if key not in _CARRIED_OVER):
-            files.note(keys[key], f"left out the {key:.40} of {name}")
+        files.note_other_keys(name, node, _CARRIED_OVER)
 
 
 def _heater(imported: Imported, entity: str) -> tuple[str, Body]:

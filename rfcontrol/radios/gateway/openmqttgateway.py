@@ -25,8 +25,7 @@ class OpenMqttGateway(Firmware):
         self._command_topic = f"{topic}/commands/MQTTto433"
 
     def command(self, signal: Signal, repeats: int) -> Command:
-        code = to_numbered(signal)
-        fields = dict(zip(_KEYS, (code.value, code.bits, code.protocol, code.pulse), strict=True))
+        fields = dict(zip(_KEYS, to_numbered(signal), strict=True))
         payload = json.dumps({**fields, "repeat": repeats})
         return Command(self._command_topic, payload, Transmission((signal,), repeats).seconds)
 

@@ -15,7 +15,7 @@ from rfcontrol.signals import (
     Signal,
     SignalError,
     Transmission,
-    frame_pulses,
+    frame_widths,
     same_signal,
 )
 from rfcontrol.signals.numbering import FEWEST_BITS
@@ -142,7 +142,7 @@ class GatewayRadio(BrokeredRadio):
         end = loop.time() - _NETWORK_SECONDS
         if not self._is_still_held(code, end):
             self._finish_press()
-            start = end - _FRAMES_PER_REPORT * sum(map(abs, frame_pulses(code))) / 1e6
+            start = end - _FRAMES_PER_REPORT * sum(frame_widths(code)) / 1e6
             self._press = Press(code, start, end, False, _FRAMES_PER_REPORT, None)
             self._held_since = end
             self.listener.heard(self.name, self._press)

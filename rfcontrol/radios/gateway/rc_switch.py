@@ -3,10 +3,10 @@
 Its protocol numbers differ from ours, so a signal is matched to a number by its pulses.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from rfcontrol.radios.gateway.firmware import TOLERANCE, Unsendable, mismatch
-from rfcontrol.signals import Code, Signal, SignalError, Timings, frame_pulses
+from rfcontrol.signals import Code, Signal, SignalError, Timings, frame_widths
 from rfcontrol.signals.numbering import TASMOTA
 from rfcontrol.signals.protocols import find_protocol
 from rfcontrol.signals.spec import parse_code
@@ -17,8 +17,7 @@ _MAX_BITS = 63
 _LAST_COMMON = 7
 
 
-@dataclass(frozen=True, slots=True)
-class Numbered:
+class Numbered(NamedTuple):
     """A code as rc-switch takes it."""
 
     value: int
@@ -36,7 +35,7 @@ def from_numbered(value: object, bits: object, protocol: object, pulse: object) 
 
 
 def to_numbered(signal: Signal) -> Numbered:
-    widths = [abs(pulse) for pulse in frame_pulses(signal)]
+    widths = frame_widths(signal)
     fits = [_fit(widths, *entry) for entry in TASMOTA.items()] if len(widths) > 2 else []
     close = [fit for fit in fits if fit[0] <= TOLERANCE]
     if not close:

@@ -12,7 +12,7 @@ from rfcontrol.core.messages import msg
 from rfcontrol.radios.brokered import JsonObject
 from rfcontrol.radios.gateway.firmware import TOLERANCE, Command, Unsendable, mismatch
 from rfcontrol.radios.gateway.tasmota import Tasmota
-from rfcontrol.signals import Code, Signal, SignalError, Timings, Transmission, frame_pulses
+from rfcontrol.signals import Code, Signal, SignalError, Timings, Transmission, frame_widths
 from rfcontrol.signals.protocols import read_period
 from rfcontrol.signals.spec import parse_code
 
@@ -33,7 +33,7 @@ class SonoffRfBridge(Tasmota):
     remedy = msg("set its module to Sonoff Bridge, with the command `Module 25`")
 
     def command(self, signal: Signal, repeats: int) -> Command:
-        widths = [abs(pulse) for pulse in frame_pulses(signal)]
+        widths = frame_widths(signal)
         if len(widths) != 2 * _BITS + 2:
             raise Unsendable("it sends only codes of {bits} bits: use another radio", bits=_BITS)
         cells = list(zip(widths[:-2:2], widths[1:-2:2], strict=True))
@@ -78,7 +78,7 @@ class SonoffRfBridge(Tasmota):
 
 def _widths(code: int, sync: int, short: int, long: int) -> list[int]:
     timings = Timings((short, sync), (short, long), (long, short))
-    return [abs(pulse) for pulse in frame_pulses(Code(code, timings, 1, _BITS))]
+    return frame_widths(Code(code, timings, 1, _BITS))
 
 
 def _accepted(micros: int) -> int:

@@ -1,6 +1,7 @@
-"""Turn the kernel's edge events into signed microseconds. No I/O, no clock."""
+"""Turn the kernel's edge events into signed microseconds and button presses. No I/O, no clock."""
 
 import struct
+from collections.abc import Iterable
 
 #: struct gpio_v2_line_event: timestamp_ns, id and seqno.
 EVENT = struct.Struct("=QI4xI28x")
@@ -8,6 +9,8 @@ RISING = 1
 
 # The kernel stamps an edge in the interrupt but queues it from a thread, a little later.
 _SETTLING_MICROS = 15_000
+# Longer than a half wave of mains hum, and shorter than the quickest tap.
+_STEADY_MICROS = 30_000
 
 
 class EdgeStream:
@@ -55,3 +58,23 @@ class EdgeStream:
             cursor += quiet
         self.cursor, self._high, self._seqno = cursor, high, expected
         return durations
+
+
+class Debouncer:
+    """Tells a finger on a wired button from contact bounce and from spikes on a long wire."""
+
+    def __init__(self) -> None:
+        # A button that is held, or shorted, from the start has not been pressed.
+        self._down = True
+        self._run = 0
+
+    def feed(self, durations: Iterable[int]) -> int:
+        """Count the presses that begin in these signed microseconds; closed is positive."""
+        presses = 0
+        for duration in durations:
+            closed = duration > 0
+            self._run = self._run + duration if closed == (self._run > 0) else duration
+            if abs(self._run) >= _STEADY_MICROS and closed != self._down:
+                self._down = closed
+                presses += closed
+        return presses

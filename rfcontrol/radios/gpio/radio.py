@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rfcontrol.core.messages import msg
 from rfcontrol.radios.base import Listener, Radio, RadioError
 from rfcontrol.radios.gpio import GpioSettings
-from rfcontrol.radios.gpio.debounce import Debouncer
+from rfcontrol.radios.gpio.edges import Debouncer
 from rfcontrol.radios.gpio.system import REALTIME_PRIORITY, check_chip, start_wave_thread
 from rfcontrol.radios.receiver import PulseReceiver
 from rfcontrol.signals import Transmission

@@ -38,9 +38,9 @@ class Transmitter(RFDevice):  # type: ignore[misc]
 
     def frame(self, signal: Signal) -> list[int]:
         if not isinstance(signal, Code) or not isinstance(signal.protocol, int):
-            return list(frame_pulses(signal))
+            return frame_pulses(signal)
         if signal.protocol == _NEXA and signal.length != _NEXA_BITS:  # rpi-rf knows no other
-            return list(frame_pulses(signal))
+            return frame_pulses(signal)
         self._frame = []
         # All three every time: rpi-rf keeps the last pulse length, and guesses the bit length.
         self.tx_code(signal.code, signal.protocol, signal.pulselength, signal.length)

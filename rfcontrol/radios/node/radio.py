@@ -81,10 +81,7 @@ class NodeRadio(BrokeredRadio):
         expires = self._loop.time() - min(self._offsets) + COMMAND_LIFETIME
         command = Send.of(transmission, secrets.token_hex(8), self._node.boot, expires)
         if len(payload := command.dumps()) > MAX_MESSAGE_BYTES:
-            raise RadioError(
-                "the signals take more than {limit} KB to spell",
-                limit=MAX_MESSAGE_KB,
-            )
+            raise RadioError("the signals take more than {limit} KB to spell", limit=MAX_MESSAGE_KB)
         self._publish_command(self._topics.send, payload)
         answer = self._awaited[command.id] = self._loop.create_future()
         try:

@@ -15,7 +15,6 @@ from rfcontrol.radios.base import Broker, Health, Radio, RadioError, SendUncerta
 from rfcontrol.radios.brokered import JsonObject, live_json
 from rfcontrol.radios.node.wire import (
     COMMAND_LIFETIME,
-    Garbled,
     HeardEvent,
     NodeHealth,
     Ping,
@@ -110,7 +109,7 @@ class NodeServer:
         return self._running[radio].problem
 
     def _ping_arrived(self, message: JsonObject) -> None:
-        with suppress(Garbled):
+        with suppress(BadInput):
             self._tell_health(Ping.parse(message).id)
 
     def _tell_health(self, ping: str | None) -> None:
@@ -137,7 +136,7 @@ class NodeServer:
     def _command_arrived(self, message: JsonObject) -> None:
         try:
             command = Send.parse(message)
-        except Garbled as error:
+        except BadInput as error:
             log.warning("A command is ignored: %s", error)
             return
         # These get no answer: "refused" would promise that nobody has sent them.

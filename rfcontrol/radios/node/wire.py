@@ -9,7 +9,6 @@ Readers ignore keys that they do not know, so that either end can be upgraded fi
 
 import json
 from dataclasses import asdict, dataclass, fields
-from types import NoneType
 from typing import Any, Self, get_args
 
 from rfcontrol.core.errors import BadInput
@@ -19,10 +18,6 @@ from rfcontrol.signals import Press, Reading, Transmission, parse_signals, to_sp
 #: A command that has not begun this many seconds after it was published is never sent.
 COMMAND_LIFETIME = 1.0
 _LARGEST_NUMBER = 2**53
-
-
-class Garbled(BadInput):
-    """A message is not what its topic promises."""
 
 
 class Topics:
@@ -92,7 +87,7 @@ class HeardEvent(_Message):
         if self.kind == "sensor":
             return Reading(**_checked_fields(Reading, body))
         if self.kind != "press":
-            raise Garbled("it is of an unknown kind")
+            raise BadInput("it is of an unknown kind")
         body["signal"] = parse_signals(_checked(body, "signal", dict))[0]
         return Press(**_checked_fields(Press, body))
 
@@ -129,7 +124,7 @@ def _checked_fields(kind: Any, message: JsonObject) -> dict[str, Any]:
 def _checked(message: JsonObject, key: str, annotation: Any) -> Any:
     value, allowed = message.get(key), get_args(annotation) or (annotation,)
     if isinstance(value, int | float) and not abs(value) < _LARGEST_NUMBER:  # nor is NaN
-        raise Garbled(f"`{key}` is out of range")
+        raise BadInput(f"`{key}` is out of range")
     if type(value) not in allowed and not (type(value) is int and float in allowed):
-        raise Garbled(f"`{key}` is {'missing' if type(value) is NoneType else 'of the wrong type'}")
+        raise BadInput(f"`{key}` is {'missing' if value is None else 'of the wrong type'}")
     return value

@@ -1,4 +1,4 @@
-"""The protocols of remotes. A new family is a file here and an entry in FAMILIES."""
+"""The protocols of remotes. A new family is a file here and an entry in both tables below."""
 
 from collections.abc import Sequence
 
@@ -8,8 +8,8 @@ from rfcontrol.signals.protocols import keeloq, nexa, pulse_width
 from rfcontrol.signals.protocols.base import Match, Protocol
 
 #: KeeLoq comes first, because its frames are pulse-width codes too.
-FAMILIES = (keeloq.FAMILY, pulse_width.FAMILY, nexa.FAMILY)
-PROTOCOLS = {name: entry for family in FAMILIES for name, entry in family.protocols.items()}
+_READERS = (keeloq.read, pulse_width.read, nexa.read)
+PROTOCOLS = keeloq.PROTOCOLS | pulse_width.PROTOCOLS | nexa.PROTOCOLS
 
 
 def find_protocol(protocol: int | str | Timings) -> Protocol:
@@ -24,13 +24,6 @@ def find_protocol(protocol: int | str | Timings) -> Protocol:
             names=names,
         )
     return PROTOCOLS[protocol]
-
-
-def read_frame(frame: Frame) -> Match | None:
-    for family in FAMILIES:
-        if match := family.read(frame):
-            return match
-    return None
 
 
 def splits(widths: Sequence[float]) -> list[Frame]:
@@ -53,4 +46,5 @@ def splits(widths: Sequence[float]) -> list[Frame]:
 
 def read_period(widths: Sequence[float]) -> Match | None:
     """Read one period of a transmission, wherever in it the frame begins."""
-    return next(filter(None, map(read_frame, splits(widths))), None)
+    matches = (read(frame) for frame in splits(widths) for read in _READERS)
+    return next(filter(None, matches), None)

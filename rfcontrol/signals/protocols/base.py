@@ -1,9 +1,8 @@
-"""What a family of protocols provides."""
+"""A family of protocols is a module with PROTOCOLS, and a `read` that gives a frame's Match."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
-from rfcontrol.signals.frame import Frame
 from rfcontrol.signals.model import Code
 
 
@@ -26,11 +25,3 @@ class Match:
     code: Code
     #: Equal for frames of the same bits and shape, whatever their speed, gap and header.
     identity: Hashable
-
-
-@dataclass(frozen=True, slots=True)
-class Family:
-    """Protocols of one shape, and the reader that tells them apart."""
-
-    protocols: Mapping[int | str, Protocol]
-    read: Callable[[Frame], Match | None]

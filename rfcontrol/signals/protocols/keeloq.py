@@ -14,7 +14,7 @@ from collections.abc import Sequence
 
 from rfcontrol.signals.frame import Frame, mean
 from rfcontrol.signals.model import Code, Signal, Timings
-from rfcontrol.signals.protocols.base import Family, Match, Protocol
+from rfcontrol.signals.protocols.base import Match, Protocol
 
 NAME, LENGTH = "keeloq", 32
 #: The last bit's low is part of the gap.
@@ -53,7 +53,7 @@ def _fields(code: Code) -> dict[str, int | bool]:
     return {"serial": code.code >> 4, "button": code.code & 15}
 
 
-def _read(frame: Frame) -> Match | None:
+def read(frame: Frame) -> Match | None:
     body, header = frame.body, frame.header
     if len(body) != BODY_PULSES or len(header) < 6:
         return None
@@ -81,4 +81,4 @@ def _read(frame: Frame) -> Match | None:
     return Match(Code(code, NAME, round(base), LENGTH, on_air=bits), (NAME, code))
 
 
-FAMILY = Family({NAME: Protocol(_USUAL_BASE, LENGTH, _units, _fields)}, _read)
+PROTOCOLS: dict[int | str, Protocol] = {NAME: Protocol(_USUAL_BASE, LENGTH, _units, _fields)}

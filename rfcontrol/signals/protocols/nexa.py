@@ -12,7 +12,7 @@ rpi-rf's protocol 6 is the same with 0 and 1 swapped, and a gap no longer than t
 
 from rfcontrol.signals.frame import Frame, mean
 from rfcontrol.signals.model import MAX_BITS, Code
-from rfcontrol.signals.protocols.base import Family, Match, Protocol
+from rfcontrol.signals.protocols.base import Match, Protocol
 
 _CELLS: dict[str, tuple[float, ...]] = {"0": (1, 1, 1, 5), "1": (1, 5, 1, 1), "d": (1, 1, 1, 1)}
 _SYMBOLS = {(False, True): "0", (True, False): "1", (False, False): "d", (True, True): "?"}
@@ -39,7 +39,7 @@ def _fields(code: Code) -> dict[str, int | bool]:
     return fields if code.length == 32 else fields | {"on": True, "level": level}
 
 
-def _read(frame: Frame) -> Match | None:
+def read(frame: Frame) -> Match | None:
     body = frame.body
     if len(body) % 4 != 1 or not 5 <= len(body) <= 4 * MAX_BITS + 1:
         return None
@@ -73,10 +73,7 @@ def _read(frame: Frame) -> Match | None:
     return Match(Code(int(bits, 2), "nexa", round(base), len(bits), own_gap), identity)
 
 
-FAMILY = Family(
-    {
-        6: Protocol(200, 32, lambda bits: _units(bits.translate(_SWAP), gap=10)),
-        "nexa": Protocol(260, 32, lambda bits: _units(_dimmed(bits), _GAP), _fields),
-    },
-    _read,
-)
+PROTOCOLS: dict[int | str, Protocol] = {
+    6: Protocol(200, 32, lambda bits: _units(bits.translate(_SWAP), gap=10)),
+    "nexa": Protocol(260, 32, lambda bits: _units(_dimmed(bits), _GAP), _fields),
+}

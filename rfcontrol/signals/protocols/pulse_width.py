@@ -17,7 +17,7 @@ from statistics import median
 
 from rfcontrol.signals.frame import MAX_HEADER, Frame, mean
 from rfcontrol.signals.model import MAX_BITS, Code, Timings
-from rfcontrol.signals.protocols.base import Family, Match, Protocol
+from rfcontrol.signals.protocols.base import Match, Protocol
 
 #: Name -> timings, usual base pulse, usual length. The numbers are rpi-rf's.
 NAMED: dict[int | str, tuple[Timings, int, int]] = {
@@ -154,7 +154,7 @@ def _is_header(header: Sequence[float], first: float, cells: _Cells, inverted: b
     return not in_step or max(header[::2]) > 1.4 * cells.long
 
 
-def _read(frame: Frame) -> Match | None:
+def read(frame: Frame) -> Match | None:
     body, header = frame.body, frame.header
     if len(body) > 5 and body[0] > 1.6 * max(body[2:]) and not _measure(body, inverted=True):
         body, header = body[2:], [*header, *body[:2]]
@@ -234,4 +234,4 @@ def _custom(cells: _Cells, rest: Frame, inverted: bool) -> tuple[Timings, float]
     ), base
 
 
-FAMILY = Family({name: protocol(*entry) for name, entry in NAMED.items()}, _read)
+PROTOCOLS = {name: protocol(*entry) for name, entry in NAMED.items()}
