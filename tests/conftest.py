@@ -1,4 +1,6 @@
 import compileall
+import gc
+import os
 
 import pytest
 from hypothesis import settings
@@ -19,9 +21,20 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if config.getoption("quick"):
         config.pluginmanager.register(QuickRun())
+    if _has_room_in_memory():  # the store syncs with every change, and a disk takes its time
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
     # As installing does. Under PYTHONDONTWRITEBYTECODE, each process would compile it all again.
     if not hasattr(config, "workerinput"):
         compileall.compile_dir(ROOT / "rfcontrol", quiet=2)
+
+
+def _has_room_in_memory():
+    memory = os.statvfs("/dev/shm") if os.access("/dev/shm", os.W_OK) else None
+    return memory and memory.f_bavail * memory.f_frsize > 4e9 and not memory.f_flag & os.ST_NOEXEC
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk all the tests and their modules
 
 
 @pytest.hookimpl(tryfirst=True)

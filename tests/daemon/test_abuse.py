@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from rfcontrol.core.errors import Failure
-from tests.support.daemon import DaemonProcess
+from tests.support.daemon import DaemonProcess, ForkedDaemon
 from tests.support.programs import wait_for
 
 CONFIG = """
@@ -26,11 +26,10 @@ def hours_left(device):
 
 
 @pytest.mark.slow
-@pytest.mark.timeout(1200)
 def test_200_sigkills_lose_no_acknowledged_state(tmp_path):
     random, acknowledged, number = Random(1), 0, 0
     allowed = [("UNKNOWN", 0)]
-    with DaemonProcess(tmp_path, CONFIG) as daemon:
+    with ForkedDaemon(tmp_path, CONFIG) as daemon:
         for round_ in range(200):
             api = daemon.api
             allowed = [

@@ -1,11 +1,14 @@
 """The installed `rfcontrol run`, as a process."""
 
 import json
+import multiprocessing
+import os
 import signal
 import subprocess
 import textwrap
 from pathlib import Path
 
+from rfcontrol import cli
 from rfcontrol.client.connection import find_daemon
 from tests.support.programs import RFCONTROL, wait_for
 
@@ -96,3 +99,30 @@ class DaemonProcess:
     def _answers(self):
         assert self.process.poll() is None, self.log
         return self.api and self.api.get("/api/status")["running"]
+
+
+class ForkedDaemon(DaemonProcess):
+    """Forked from a process that has done the imports, for a test that starts hundreds."""
+
+    def spawn(self, *options):
+        _forking.set_forkserver_preload(["rfcontrol.app", "rfcontrol.cli.run", __name__])
+        self.process = _Fork(target=_run, args=(self._log, "-c", str(self.config), *options))
+        self.process.start()
+
+
+_forking = multiprocessing.get_context("forkserver")
+
+
+class _Fork(_forking.Process):
+    def poll(self):
+        return self.exitcode
+
+    def wait(self, timeout=None):
+        self.join(timeout)
+        return self.exitcode
+
+
+def _run(log, *arguments):
+    with log.open("a") as file:
+        os.dup2(file.fileno(), 2)
+    cli.main(["run", *arguments])
