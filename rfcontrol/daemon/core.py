@@ -74,12 +74,18 @@ class Daemon(Engine):
         self._learning = self._learning or self._make_learning()
         return self._learning
 
+    @property
+    def _runs_without_radios(self) -> bool:
+        """To tell an owner who is away. One who has just restarted it is told by its failure."""
+        is_unattended = self.store.previous.crashed or self.store.previous.rebooted
+        return is_unattended and self._notices.are_wanted and not self.passive
+
     async def start(self) -> None:
-        """Raises if no radio works. Call `stop` afterwards in any case."""
+        """May raise if no radio works. Call `stop` afterwards in any case."""
         house, store = self.house, self.store
         house.use_radios(house.ledger.with_owed_pins(self.config.radios))
         failed = await self.air.configure({} if self.role is Role.VIEWER else house.radios)
-        if failed and len(failed) == len(house.radios):
+        if failed and len(failed) == len(house.radios) and not self._runs_without_radios:
             raise _would_not_start(failed)
         self.air.reserve_airtime(self.config.devices.values())
         store.restore_airtime(self.air.radios)

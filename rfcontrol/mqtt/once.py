@@ -77,7 +77,8 @@ class OnceCommands:
                     daemon.receipts.add(topic, payload)
             except Failure as failure:
                 error = failure
-            if error and _may_pass(error) and retained:
+            # The broker drops the retained flag from what it passes on at once.
+            if error and _may_pass(error) and (retained or topic.endswith("/once")):
                 again = partial(on_message, topic, payload, retained)
                 self._postponed[topic] = self._loop.call_later(_TRY_AGAIN_AFTER, again)
                 return

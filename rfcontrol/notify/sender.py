@@ -64,7 +64,7 @@ class Sender(Worker):
                 try:
                     await self._send_next()
                 except NotDelivered as error:
-                    self._is_stuck, errors = True, 0 if error.down else errors + 1
+                    errors = 0 if error.down else errors + 1
                     await self._recover(error, errors, tried)
                 else:
                     errors = 0
@@ -79,11 +79,15 @@ class Sender(Worker):
             now, config = daemon.now(), daemon.config
             daemon.outbox.correct_times(now)
             dropped = daemon.outbox.dropped[id]
-            letter, notices = wording.next_letter(
-                waiting, dropped, config.notify or Notify(), config.timezone, now
-            )
-            with self._attempt():
-                await self.address.send(letter)
+            try:
+                with self._attempt():
+                    letter, notices = wording.next_letter(
+                        waiting, dropped, config.notify or Notify(), config.timezone, now
+                    )
+                    await self.address.send(letter)
+            except Exception:
+                self._is_stuck = True
+                raise
             daemon.outbox.sent(id, notices, 0 if notices[0].reply_to else dropped)
             await daemon.stored()
 

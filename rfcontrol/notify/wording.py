@@ -20,7 +20,8 @@ _LONGEST_TITLE = 100
 
 def render(text: str, language: str) -> str:
     """The one place where a message becomes plain text."""
-    return translation.language(language).translate(text)
+    # A file's name may not be Unicode, and a message that is refused would hold up all others.
+    return translation.language(language).translate(text).encode(errors="replace").decode()
 
 
 def letter(lines: Iterable[str], settings: Notify, *, is_alarm: bool = False) -> Letter:
@@ -70,6 +71,4 @@ def _body(lines: Iterable[str], language: str) -> str:
 
 
 def _fits(text: str) -> bool:
-    return (
-        len(text.encode(errors="replace")) <= _MOST_BYTES and len(json.dumps(text)) <= _MOST_AS_JSON
-    )
+    return len(text.encode()) <= _MOST_BYTES and len(json.dumps(text)) <= _MOST_AS_JSON

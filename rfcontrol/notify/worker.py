@@ -9,7 +9,7 @@ from typing import Any
 
 from rfcontrol.core.alerts import Condition
 from rfcontrol.core.errors import Failure
-from rfcontrol.core.messages import Message
+from rfcontrol.core.messages import Message, msg
 from rfcontrol.daemon.api import Daemon, views
 from rfcontrol.notify.addresses import Letter
 
@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 
 #: Shorter failures are common on a mobile link, and raise no alert.
 ALERT_AFTER = 60.0
+#: The error's own words may hold a token.
+_UNEXPECTED = msg("something went wrong: see the log")
 
 
 class Worker(ABC):
@@ -44,15 +46,16 @@ class Worker(ABC):
 
     @contextlib.contextmanager
     def _attempt(self) -> Iterator[None]:
-        """Its Failure is noted and passed on."""
+        """Its error is noted and passed on."""
         try:
             yield
-        except Failure as error:
+        except Exception as error:
+            problem = error.message if isinstance(error, Failure) else _UNEXPECTED
             if self.problem is None:
                 self._failing_since = self._daemon.now().mono
-            if error.message != self.problem:
-                log.warning("%s: %s", self.name, error.message)
-            self.problem = error.message
+            if problem != self.problem:
+                log.warning("%s: %s", self.name, problem)
+            self.problem = problem
             raise
         self.problem, self._worked_at = None, self._daemon.now().wall
 

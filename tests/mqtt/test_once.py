@@ -124,6 +124,19 @@ def test_an_arrival_waits_for_the_clock(home):
     assert planned.startswith("2027-01-08T18:00") and PRESENCE not in link.retained
 
 
+def test_an_arrival_waits_for_the_clock_also_when_the_link_is_up(home):
+    link, topic = Link(), "rf/bridge/presence/once"
+    home.synchronised = False
+    home.shift_clock(-3e7)
+    link.connect(home)
+    home.do(link.publish, topic, '{"home_by": "Friday 18:00"}', retain=True)
+    home.wait(60)
+    assert topic in link.retained
+    home.shift_clock(3e7)
+    home.wait(11)
+    assert link.result(topic)["status"] == "ok"
+
+
 def test_an_arrival_that_has_passed_is_refused_aloud_and_cleared(home):
     link = Link()
     link.retained = {PRESENCE: '{"home_by": "2027-01-02 18:00"}'}

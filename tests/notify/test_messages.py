@@ -1,12 +1,18 @@
 """From an event to the phone, on the real daemon with a virtual clock."""
 
 import json
+import os
 import re
+from unittest import mock
 
 import pytest
 
+from rfcontrol.core.errors import Failure
 from rfcontrol.daemon import Role
+from rfcontrol.radios.base import RadioError
+from rfcontrol.radios.mock import MockRadio
 from tests.support.asgi import ask
+from tests.support.phone import API_URL, TOKEN
 
 A, B = "ntfy://phone/secret-a", "json://phone/secret-b"
 ONE, TWO = f"{{to: ['{A}']}}", f"{{to: ['{A}', '{B}']}}"
@@ -356,3 +362,48 @@ def test_a_missed_heartbeat_is_made_up_when_the_link_returns(connected):
     internet.is_up = True
     home.wait(71)
     assert len(internet.pings) == 2
+
+
+@pytest.mark.parametrize("ended_by", ["power cut", "crash"])
+def test_a_start_that_nobody_watches_tells_of_having_no_radio(connected, ended_by):
+    home, internet = connected(ONE)
+    home.reboot(600) if ended_by == "power cut" else home.crash()
+    with mock.patch.object(MockRadio, "start", side_effect=RadioError("no such device")):
+        home.start().pass_time(2, cellar=1)
+    assert told(internet, "Radio pi is down: no such device") == told(internet, COLD) == 1
+    home.pass_time(4, cellar=1)  # past `min_cycle`
+    assert 1001 in home.closed
+
+
+def test_a_restart_with_no_radio_fails_so_that_an_upgrade_can_be_undone(connected):
+    home, _ = connected(ONE)
+    home.stop()
+    broken = mock.patch.object(MockRadio, "start", side_effect=RadioError("no such device"))
+    with broken, pytest.raises(RadioError, match="radio pi: no such device"):
+        home.start()
+
+
+def test_text_that_is_not_unicode_holds_up_no_message(connected):
+    home, internet = connected(
+        f"{{telegram: {{token: '{TOKEN}', chats: [42], api_url: '{API_URL}'}}}}"
+    )
+    (folder := home.path.with_name("devices.d")).mkdir()
+    (folder / os.fsdecode("баня.yaml".encode("cp1251"))).write_text("devices: 5")
+    with pytest.raises(Failure):
+        home.do(home.daemon.reload)
+    home.smoke()
+    home.pass_time(2)
+    assert "Attic smoke" in str(internet.telegram.sent)
+    assert "????.yaml" in str(internet.telegram.sent)
+
+
+def test_an_unforeseen_error_in_sending_raises_the_alert_and_loses_nothing(connected):
+    home, internet = connected(ONE)
+    with mock.patch.object(internet, "apprise", side_effect=RuntimeError(A)):
+        home.smoke()
+        home.pass_time(3)
+    assert "not_delivered:ntfy-1" in home.alerts()
+    assert "secret" not in str(home.status())
+    home.pass_time(2)
+    assert told(internet, "Attic smoke") == 1
+    assert "not_delivered:ntfy-1" not in home.alerts()
