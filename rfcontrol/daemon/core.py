@@ -61,7 +61,7 @@ class Daemon(Engine):
         super().__init__(
             config, role, clock or SystemClock(), make_radio, random or Random(), runtime_dir
         )
-        self._learning = self._make_learning() if role is Role.DAEMON else None
+        self._learning: Learning | None = None
         self._feeds = Feeds(broker, self._take_temperature, self._refuse_temperature)
         self._reloading = asyncio.Lock()
         self._replay: asyncio.Task[None] | None = None
@@ -71,7 +71,10 @@ class Daemon(Engine):
 
     @property
     def learning(self) -> "Learning":
-        self._learning = self._learning or self._make_learning()
+        """Loaded when first asked for, as it brings every recording format with it."""
+        from rfcontrol.daemon.learning import Learning
+
+        self._learning = self._learning or Learning(self, self.change_config)
         return self._learning
 
     @property
@@ -204,12 +207,6 @@ class Daemon(Engine):
                     self.house.reconfigure(config, now)
                     self.triggers.follow_house(now)
         return failed
-
-    def _make_learning(self) -> "Learning":
-        """It brings every recording format with it, which `safe-stop` has no time for."""
-        from rfcontrol.daemon.learning import Learning
-
-        return Learning(self, self.change_config)
 
     async def _send_rounds(self, order_round: Callable[[Now], None]) -> None:
         with contextlib.suppress(TimeoutError):

@@ -26,7 +26,7 @@ class MqttFace:
         self._tasks: set[asyncio.Task[None]] = set()
         self._requests: dict[str, Callable[[commands.Body], Awaitable[dict[str, Any]]]] = {
             "send": partial(radio_commands.send, daemon, by=_BY),
-            "learn": daemon.learning.request,
+            "learn": lambda body: daemon.learning.request(body),
             "reload": self._reload,
         }
         daemon.events.subscribe(self._on_event)

@@ -17,8 +17,6 @@ from rfcontrol.core.messages import msg
 from rfcontrol.store import files, salvage, schema
 from rfcontrol.store.records import Key, Record, decode_rows, encode
 
-__all__ = ["FILE_NAME", "Database", "Key", "Record"]
-
 log = logging.getLogger(__name__)
 
 FILE_NAME = "state.sqlite3"
