@@ -8,7 +8,7 @@ _SWITCHED = ("devices", "remotes", "groups", "scenes")
 _SECTIONS = {
     "name": (*_SWITCHED, "sensors", "schedules"),
     "subject": (*_SWITCHED, "sensors"),
-    "device": ("devices",),
+    **dict.fromkeys(("device", "member", "first", "plain", "entry"), ("devices",)),
     "remote": ("remotes",),
     "sensor": ("sensors",),
     "owner": (*_SWITCHED, "sensors"),

@@ -91,7 +91,116 @@ INSTEAD_OF = {
     "use a radio of `type: mock` or `type: serial` here, or try `rfcontrol demo`": msg(
         "use another type of radio here, such as an Arduino"
     ),
+    # Of the hardware.
+    "run install.sh, or {command}": msg("run the installer again on the Pi"),
+    "run install.sh, which gives it to the group gpio": msg("run the installer again on the Pi"),
+    "gpiod is version 1, which is too old: {pip} --upgrade 'gpiod>=2.1'": msg(
+        "a GPIO library is too old: run the installer again on the Pi"
+    ),
+    "run `{command}`, then log in again or restart the daemon": msg(
+        "run rfcontrol as the service that the installer sets up"
+    ),
+    "run as the service, or raise `ulimit -r` to {level}": msg(
+        "run rfcontrol as the service that the installer sets up"
+    ),
+    "stop the other program (`sudo systemctl stop rfcontrol` if it is the service), "
+    "remove the overlay that uses it from /boot/firmware/config.txt, or choose another "
+    "pin": msg("stop whatever else uses it on the Pi, or choose another pin"),
+    "set RPI_LGPIO_CHIP to the number that `gpiodetect` shows for pinctrl; a container "
+    "needs the device passed in": msg(
+        "check that rfcontrol runs on the Pi itself, or that its container is given the chip"
+    ),
+    "run `sudo apt install rtl-433`": msg("install the package rtl-433 on the Pi"),
+    "1-Wire is off: run `sudo ./install.sh --one-wire`, and restart the Pi": msg(
+        "1-Wire is off: turn it on in the Pi's own settings, and restart the Pi"
+    ),
+    "flash firmware/rfcontrol_modem from this version of rfcontrol (see docs/arduino.md)": msg(
+        "flash it with the firmware of this version of rfcontrol"
+    ),
+    "plug the Arduino in, or see /dev/serial/by-id/": msg(
+        "plug the Arduino in, or correct its port"
+    ),
+    "cut the heater's power if it still runs. If this is normal, give the sensor a higher max": msg(
+        "cut the heater's power if it still runs. If this is normal, raise the limit in "
+        "the thermometer's settings"
+    ),
+    "no radio has a receiver: add one, or learn from recordings": msg(
+        "no radio has a receiver: add one, or paste its codes from another tool"
+    ),
     # Of the forms.
+    "is read from a broker: add an `mqtt` section": msg(
+        "this needs an MQTT broker, which can be set only in the configuration file"
+    ),
+    "{type} is reached through a broker: add an `mqtt` section": msg(
+        "this needs an MQTT broker, which can be set only in the configuration file"
+    ),
+    "radio {name} needs a broker: add an `mqtt` section": msg(
+        "this needs an MQTT broker, which can be set only in the configuration file"
+    ),
+    "there is no radio: add one, as in `{example}`": msg(
+        "the house needs a radio: add another first"
+    ),
+    "there is nowhere to send to: add an address under `notify`, and reload": msg(
+        "there is nowhere to send to: add an address, and save"
+    ),
+    "takes a chat's number, not its name: write to the bot, and see the history": msg(
+        "this takes a chat's number, not its name: write to the bot, and your chat shows below"
+    ),
+    "is empty: write it like {device: yard_light, set: on}": msg("say what it is to do"),
+    "with `set: off` it only pauses a thermostat: remove it": msg(
+        "only a thermostat can be off for a time: leave this empty"
+    ),
+    "{plain} has no thermostat: add one, or use set": msg(
+        "{plain} has no thermostat: add one, or switch it on or off"
+    ),
+    "is more than max_watts ({limit:g}), so it could never be on": msg(
+        "it draws more than the limit of {limit:g} W, so it could never be on"
+    ),
+    "is not counted towards max_watts ({limit:g}): add its `watts`": msg(
+        "fill in its power, or it is not counted towards the limit of {limit:g} W"
+    ),
+    "must be above min ({min:g} °C)": msg("this must be above the lower limit, {min:g} °C"),
+    "is for `type: {type}`: remove it, or change the type": msg(
+        "this is for another type: leave it empty, or change the type"
+    ),
+    "is for `type: button`: use code_on and code_off, or code_toggle": msg(
+        "this is for another type: leave it empty, or change the type"
+    ),
+    "only a heater has one: add `type: heater`": msg(
+        "this is for another type: leave it empty, or change the type"
+    ),
+    "belongs to a detector: add a type such as `type: smoke`": msg(
+        "this is for another type: leave it empty, or change the type"
+    ),
+    "a heater must go off when nothing controls it: use `safe: off`": msg(
+        "a heater must go off when nothing controls it"
+    ),
+    "has no buttons: add `buttons: {a: 5393}`": msg("it needs at least one button"),
+    "takes each code under its name, as in {low: 5393, high: 5394}": msg(
+        "fill in both fields of each line"
+    ),
+    "takes keys with their values, as in {id: 4021}": msg("fill in both fields of each line"),
+    'takes times with their prices, as in {"07:00": 6.0, "23:00": 2.5}': msg(
+        "fill in both fields of each line"
+    ),
+    'leaves some days without a price: add one such as "00:00": 6.0': msg(
+        "some days have no price: add one from 00:00"
+    ),
+    "the Broadlink sends this {count} times: add `repeats: {count}`": msg(
+        "the Broadlink sends this {count} times: set `repeats` to that"
+    ),
+    "protocol 6 is rpi-rf's, which is Nexa's and has 32 bits. If this code is from "
+    "rc-switch, ESPHome or Tasmota, their 6 is `protocol: ht6p20b`": msg(
+        "protocol 6 is Nexa's here. If this code is from rc-switch, ESPHome or Tasmota, "
+        "their 6 is called ht6p20b"
+    ),
+    "unknown protocol {number}: tools disagree on the numbers above 5. rc-switch's 7 is "
+    "`hs2303`, and its 11 and 12, like Tasmota's 8, are `holtek`. `rfcontrol decode` "
+    "turns a line of the other tool's log into a signal": msg(
+        "unknown protocol {number}: tools disagree on the numbers above 5. Paste a line "
+        "of the other tool's log on the Learn tab"
+    ),
+    "give one file for each of: {buttons}": msg("give a code for each of: {buttons}"),
     "{name} has `safe: on`, so it goes on whenever the daemon stops": msg(
         "{name} is set to go on whenever the daemon stops"
     ),
