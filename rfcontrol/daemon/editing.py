@@ -8,21 +8,30 @@ With a `version`, it is refused if the entry has changed since the caller saw th
 import asyncio
 from typing import Any
 
-from rfcontrol.config import edits, learned
+from rfcontrol.config import edits, learned, schema
 from rfcontrol.config.edits import ABSENT as ABSENT
 from rfcontrol.config.edits import Refused as Refused
 from rfcontrol.config.loader import WITH_IDS
-from rfcontrol.config.schema import whole_schema as whole_schema
 from rfcontrol.core.errors import BadInput, Failure, NotFound
 from rfcontrol.core.ids import make_id
 from rfcontrol.core.messages import Message, msg
 from rfcontrol.daemon.core import Daemon
+from rfcontrol.house.kinds import DEVICE_TYPES
 from rfcontrol.house.kinds.base import Appliance
 from rfcontrol.house.ledger import Entry
 from rfcontrol.model.settings import Config
 from rfcontrol.radios.base import RadioError
 
 View = dict[str, Any]
+
+
+def whole_schema() -> View:
+    """Every section and key, and under `kinds` what `learn` asks for each kind of device."""
+    kinds = {
+        name: {"label": kind.LABEL, "buttons": kind.BUTTONS, "named_codes": kind.NAMED_CODES}
+        for name, kind in DEVICE_TYPES.items()
+    }
+    return schema.whole_schema() | {"kinds": kinds}
 
 
 def has_entries(section: str) -> bool:

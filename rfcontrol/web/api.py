@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
@@ -20,7 +21,17 @@ from rfcontrol.daemon.api import (
 )
 from rfcontrol.web import backup, household, learn, settings, streams, wording
 from rfcontrol.web.answers import JSONResponse
-from rfcontrol.web.requests import TooLate, body_of, caller_of, daemon_of, whole_number
+from rfcontrol.web.requests import (
+    TooLate,
+    body_of,
+    caller_of,
+    daemon_of,
+    whole_number,
+    with_slashes_in_names,
+)
+
+#: The first that fits a refusal gives its status.
+_STATUSES = {TooLate: 412, Conflict: 409, NotFound: 404, BadInput: 400, Failure: 503}
 
 
 async def status(request: Request) -> JSONResponse:
@@ -59,16 +70,16 @@ async def thermostat(request: Request) -> JSONResponse:
 
 async def temperatures(request: Request) -> JSONResponse:
     daemon, name = daemon_of(request), request.path_params["name"]
-    return JSONResponse(
-        history_views.temperatures(daemon, name, whole_number(request, "hours", 24, 24 * 31))
-    )
+    return JSONResponse(history_views.temperatures(daemon, name, _hours(request)))
 
 
 async def sensor_temperatures(request: Request) -> JSONResponse:
-    daemon, hours = daemon_of(request), whole_number(request, "hours", 24, 24 * 31)
-    return JSONResponse(
-        history_views.sensor_temperatures(daemon, request.path_params["name"], hours)
-    )
+    daemon, name = daemon_of(request), request.path_params["name"]
+    return JSONResponse(history_views.sensor_temperatures(daemon, name, _hours(request)))
+
+
+def _hours(request: Request) -> int:
+    return whole_number(request, "hours", 24, 24 * 31)
 
 
 async def pair(request: Request) -> JSONResponse:
@@ -151,9 +162,11 @@ ROUTES: list[BaseRoute] = [
 def create_app(daemon: Daemon, caller: str, more_routes: Sequence[BaseRoute] = ()) -> Starlette:
     app = Starlette(
         routes=[*ROUTES, *more_routes],
+        middleware=[Middleware(with_slashes_in_names)],
         exception_handlers={Failure: _explain, HTTPException: _explain},
     )
-    app.state.daemon, app.state.caller, app.state.streams = daemon, caller, []
+    app.state.daemon, app.state.caller = daemon, caller
+    app.state.streams, app.state.latest_orders = [], {}
     return app
 
 
@@ -161,10 +174,6 @@ async def _explain(_request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     assert isinstance(error, Failure)
-    if isinstance(error, TooLate):
-        return JSONResponse({"error": error.message}, 412)
-    code = 404 if isinstance(error, NotFound) else 400 if isinstance(error, BadInput) else 503
+    code = next(code for kind, code in _STATUSES.items() if isinstance(error, kind))
     more = error.details if isinstance(error, editing.Refused) else {}
-    return JSONResponse(
-        {"error": error.message, **more}, 409 if isinstance(error, Conflict) else code
-    )
+    return JSONResponse({"error": error.message, **more}, code)

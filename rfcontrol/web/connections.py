@@ -11,7 +11,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 MAX_CONNECTIONS = 64
 #: Seconds for a request to arrive whole, and for a client to take what was sent.
-MAX_CHANNEL_WAIT = 20.0
+CLIENT_TIMEOUT = 20.0
 
 
 class ImpatientProtocol(H11Protocol):
@@ -46,7 +46,7 @@ class ImpatientProtocol(H11Protocol):
         if self._timer:
             self._timer.cancel()
         self._waiting_since = time.monotonic()
-        self._timer = self.loop.call_later(MAX_CHANNEL_WAIT, self._give_up)
+        self._timer = self.loop.call_later(CLIENT_TIMEOUT, self._give_up)
 
     def _give_up(self) -> None:
         if self._waits_for_client:

@@ -1,12 +1,11 @@
 """Chooses the page's language, and gives its scripts their words."""
 
-import zlib
-
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from rfcontrol.core import translation
 from rfcontrol.core.threads import in_daemon_thread
+from rfcontrol.web.answers import unless_unchanged
 
 #: Every language's plural forms repeat after this, a hundred at a time.
 _PLURAL_TABLE = 200
@@ -28,8 +27,4 @@ async def words(request: Request) -> Response:
             "plural_forms": [language.plural_form(count) for count in range(_PLURAL_TABLE)],
         }
     )
-    headers = {"Cache-Control": "no-cache", "ETag": f'"{zlib.crc32(response.body):x}"'}
-    if request.headers.get("if-none-match") == headers["ETag"]:
-        return Response(status_code=304, headers=headers)
-    response.headers.update(headers)
-    return response
+    return unless_unchanged(request, response)

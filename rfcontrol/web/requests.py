@@ -1,18 +1,39 @@
 """What every endpoint needs from a request."""
 
+import re
 from typing import Any
+from urllib.parse import unquote
 
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rfcontrol.core.errors import BadInput, Failure
 from rfcontrol.core.limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_KB
 from rfcontrol.core.messages import msg
 from rfcontrol.daemon.api import Daemon, commands
 
+_ORDER = re.compile(r"([0-9]{1,15}) (.{1,200})")
+_MOST_SERIES = 200
+
 
 class TooLate(Failure):
-    """Its sender has given up on it by now."""
+    """Its sender has given up on it by now, or asked for something else since."""
+
+
+def with_slashes_in_names(app: ASGIApp) -> ASGIApp:
+    """The router would split a name at its %2F. It gets a wide slash, which names count as "/"."""
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        raw = scope.get("raw_path", b"")
+        if raw.startswith(b"/api/") and b"%2f" in raw.lower():
+            parts = (
+                unquote(part).replace("/", "\N{FULLWIDTH SOLIDUS}") for part in raw.split(b"/")
+            )
+            scope = {**scope, "path": "/".join(parts)}
+        await app(scope, receive, send)
+
+    return call
 
 
 def daemon_of(request: Request) -> Daemon:
@@ -41,6 +62,7 @@ async def payload_of(request: Request) -> bytes:
     except ClientDisconnect:
         raise HTTPException(400, msg("the request was cut short")) from None
     check_in_time(request)
+    _check_in_order(request)
     return payload
 
 
@@ -52,6 +74,22 @@ def check_in_time(request: Request) -> None:
         raise BadInput("X-Not-After must be whole seconds since 1970")
     if daemon_of(request).now().wall > int(deadline):
         raise TooLate("the request arrived too late, so it was not carried out")
+
+
+def _check_in_order(request: Request) -> None:
+    """Two quick taps take two connections, so an ON may arrive after the OFF that followed it."""
+    if (order := request.headers.get("x-order")) is None:
+        return
+    if not (found := _ORDER.fullmatch(order)):
+        raise BadInput("X-Order must be a whole number, a space, and the name of its series")
+    number, series = int(found[1]), found[2]
+    latest: dict[str, int] = request.app.state.latest_orders
+    if number < latest.get(series, 0):
+        raise TooLate("a later command arrived first, so this one was not carried out")
+    latest.pop(series, None)
+    latest[series] = number
+    if len(latest) > _MOST_SERIES:
+        del latest[next(iter(latest))]
 
 
 def whole_number(request: Request, name: str, default: int, most: int) -> int:

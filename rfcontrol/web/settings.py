@@ -77,8 +77,9 @@ def _address(request: Request) -> tuple[str, str | None]:
 
 
 def _learned(request: Request) -> tuple[Literal["devices", "remotes"], str]:
-    remote = request.scope["path"].startswith("/api/remotes/")
-    return "remotes" if remote else "devices", request.path_params["name"]
+    is_remote = request.scope["path"].startswith("/api/remotes/")
+    section: Literal["devices", "remotes"] = "remotes" if is_remote else "devices"
+    return section, daemon_of(request).config.resolve(request.path_params["name"], section)
 
 
 async def _value_of(request: Request) -> Any:

@@ -14,7 +14,7 @@ from starlette.routing import BaseRoute, Route
 
 from rfcontrol.core.errors import Failure
 from rfcontrol.daemon.api import Daemon, Web
-from rfcontrol.web import page
+from rfcontrol.web import files, sessions
 from rfcontrol.web.api import create_app
 from rfcontrol.web.guard import Guard
 from rfcontrol.web.login import Login
@@ -39,7 +39,7 @@ async def serving_page(
 ) -> AsyncIterator[None]:
     """Never fails: the heaters come first. An address that cannot be had is tried again."""
     metrics = Metrics(daemon)
-    routes = [*page.ROUTES, Route("/metrics", metrics.respond), *more_routes]
+    routes = [*files.ROUTES, *sessions.ROUTES, Route("/metrics", metrics.respond), *more_routes]
     app = create_app(daemon, "web", routes)
     login = app.state.login = Login(web.password_file, SignedOut(daemon.config.state_dir))
     app.add_middleware(Guard, web=web, login=login)

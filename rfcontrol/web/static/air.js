@@ -1,7 +1,7 @@
 // The Air tab: presses and readings as they arrive, beside the radios.
 
 import { h } from "./dom.js";
-import { degrees, houseTime, meaning } from "./format.js";
+import { degrees, houseTime, meaning, radioSource } from "./format.js";
 import { plural, t, time } from "./i18n.js";
 import { badge, empty, quality, section } from "./parts.js";
 import { radios } from "./radios.js";
@@ -53,12 +53,9 @@ function row(heard) {
     !isKnown && addButton(heard, isSensor ? reading : signal));
 }
 
-function reading({ temperature, humidity, model, id, channel }) {
-  const damp = humidity == null ? "" : `, ${humidity}%`;
-  const source = channel == null
-    ? t("{model}, id {id}", { model, id })
-    : t("{model}, id {id}, channel {channel}", { model, id, channel });
-  return `${degrees(temperature)}${damp} · ${source}`;
+function reading(heard) {
+  const damp = heard.humidity == null ? "" : `, ${heard.humidity}%`;
+  return `${degrees(heard.temperature)}${damp} · ${radioSource(heard)}`;
 }
 
 function signal({ kind, code, protocol, length, pulselength, signal }) {

@@ -2,10 +2,10 @@
 
 import { attempt, post, tell } from "./api.js";
 import { h } from "./dom.js";
-import { capital, moment } from "./format.js";
+import { moment, sentence } from "./format.js";
 import { plural, t } from "./i18n.js";
 import { icon } from "./icons.js";
-import { button } from "./parts.js";
+import { button, reloadButton } from "./parts.js";
 import { pairButton } from "./setup/thermometers.js";
 import { openSheet } from "./sheet.js";
 import { lookUp, store } from "./store.js";
@@ -68,7 +68,7 @@ function inFull(alert) {
   const { kind, subject, text, since, severity, remedy } = alert;
   return h(".alert.in-full", { key: `${kind}:${subject}`, class: severity },
     h("b", text),
-    remedy && !text.includes(remedy) && h("p", `${capital(remedy)}.`),
+    remedy && !text.includes(remedy) && h("p", sentence(remedy)),
     h(".row", h("small", t("Since {time}", { time: moment(since) })), action(alert)));
 }
 
@@ -78,6 +78,5 @@ function action({ kind, subject }) {
   if (ENDED_BY_RESET.includes(kind) && lookUp(remotes, subject)) {
     return resetButton(subject, remotes[subject].name);
   }
-  const reload = () => attempt("reload", () => post("reload"));
-  return kind === "config" && button(t("Read it again"), reload, { busy: "reload" });
+  return kind === "config" && reloadButton();
 }

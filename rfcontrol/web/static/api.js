@@ -6,6 +6,7 @@ import { change, emit, nameOf, now, on, redraw, store } from "./store.js";
 const ANSWER_WITHIN = 60_000;
 const ARRIVE_WITHIN = 15_000; // the daemon refuses a change that reaches it later
 const NOTICE_FOR = 4000;
+const TOO_LATE = 412;
 
 // Each change that is waiting for its answer, and until when it may still be carried out.
 const unanswered = new Map();
@@ -35,7 +36,7 @@ export async function request(method, path, body, { headers, patience = ANSWER_W
     unanswered.delete(giveUp);
   }
   if (response.status === 401 && path !== "session") emit("locked");
-  if (response.status === 412) emit("late");
+  if (response.status === TOO_LATE) emit("late");
   if (response.ok) return answer;
   throw Object.assign(new Error(answer.error), { refused: true, status: response.status, answer });
 }
@@ -85,22 +86,31 @@ async function run(key, work) {
   }
 }
 
-// By subject, the last order that is still under way.
-const lastOrder = new Map();
+// Orders that undo each other are a series. They are numbered, as the network may swap two, and the
+// daemon drops one that arrives after a later one.
+const THIS_PAGE = Math.random().toString(36).slice(2);
+const lastOrders = new Map(); // by series, while under way
+let orders = 0;
 
-// Like `attempt`, but only a double tap is dropped: any other order for `subject` is sent too.
-export async function order(subject, body, key, work) {
+// Like `attempt`, but only a double tap is dropped. `handle` is given the promise of the answer.
+export async function order(path, body, key, handle = (answer) => answer) {
+  const series = `${THIS_PAGE}/${path}/${Object.keys(body)[0]}`;
   const mine = { text: JSON.stringify(body) };
-  if (lastOrder.get(subject)?.text === mine.text) return;
-  lastOrder.set(subject, mine);
-  await run(key, work);
-  if (lastOrder.get(subject) === mine) lastOrder.delete(subject);
+  if (lastOrders.get(series)?.text === mine.text) return;
+  lastOrders.set(series, mine);
+  const isLast = () => lastOrders.get(series) === mine;
+  // `keepalive` lets it outlive the page.
+  const options = { headers: { "X-Order": `${++orders} ${series}` }, keepalive: true };
+  await run(key, () => handle(request("POST", path, body, options)).catch((error) => {
+    if (isLast() || error.status !== TOO_LATE) throw error;
+  }));
+  if (isLast()) lastOrders.delete(series);
 }
 
 // Switches a device, a group or a scene. `done` is called only if all of it was.
 export function command(id, body, done) {
-  return order(id, body, `${id} ${body.state}`, async () => {
-    const { queued, saved } = await post(`devices/${id}/set`, body).catch((error) => {
+  return order(`devices/${id}/set`, body, `${id} ${body.state}`, async (answer) => {
+    const { queued, saved } = await answer.catch((error) => {
       if (error.answer?.refused?.length) {
         error.message = t("Not all of {name} was carried out.", { name: nameOf(id) });
       }
@@ -123,4 +133,17 @@ export function poll(every, wanted, work) {
   }
   setInterval(once, every);
   return once;
+}
+
+// For what no event tells of. Call the result while drawing: it is then kept fresh.
+export function pollWhileShown(work) {
+  let drawnAt = 0;
+  const isShown = () => Date.now() - drawnAt < 2000;
+  const once = poll(3000, isShown, work);
+  on("synced", () => (drawnAt = 0));
+  return () => {
+    const wasShown = isShown();
+    drawnAt = Date.now();
+    if (!wasShown) once();
+  };
 }

@@ -27,7 +27,7 @@ export function dialogue(session) {
     isRunning(session) && end(t("Cancel"), null, "quiet cancel"),
     h(".prompt", { "aria-live": "polite" },
       badge(...LOOKS[stage]),
-      h("small", name),
+      stage !== "saved" && h("small", name),
       h("h2", stage === "saved" ? t("{name} is saved", { name }) : prompt),
       h("p", { class: notice && isWarning ? "advice warning" : "muted" }, notice)),
     h(".answers", answers(session)),

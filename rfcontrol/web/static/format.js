@@ -1,11 +1,14 @@
 // Times, amounts and names in words. Times are the house's own, wherever the browser is.
 
 import { date, duration, number, t, tIn, time } from "./i18n.js";
-import { buttonName, lookUp, nameOf, now, store, titleOf } from "./store.js";
+import { buttonName, capital, lookUp, nameOf, now, store, titleOf } from "./store.js";
 
-export { capital, titleOf } from "./store.js";
+export { capital } from "./store.js";
 
 const DAY = 86_400_000;
+
+// What another says, as a sentence of the page.
+export const sentence = (text) => capital(text) + (/[.?!]$/.test(text) ? "" : ".");
 
 export function houseOffset() {
   const { time: stamp } = store.status;
@@ -39,6 +42,11 @@ export function countdown(timestamp) {
 }
 
 export const degrees = (value) => (value == null ? "–" : `${number(value, 1).replace("-", "−")}°`);
+
+// Which thermometer a radio has heard.
+export const radioSource = ({ model, id, channel }) => (channel == null
+  ? t("{model}, id {id}", { model, id })
+  : t("{model}, id {id}, channel {channel}", { model, id, channel }));
 
 const unbroken = (text) => text.replaceAll(" ", "\u00a0");
 

@@ -2,13 +2,14 @@
 // Give `t` and `plural` literal strings only: they are extracted into the catalogue. Call them
 // while drawing, never as a module loads, so that a change of language shows at once.
 
-const CHOICE = "language"; // its key in localStorage
+import { remember, remembered } from "./storage.js";
+
 const LOAD_WITHIN = 12_000;
 
 // The daemon's web/languages.py says what these are.
 let words = { language: "en", names: {}, entries: {}, plural_forms: [] };
 let loadedFor;
-let chosen = remembered();
+let chosen = remembered("language");
 
 export const language = () => words.language;
 export const languageNames = () => words.names;
@@ -33,19 +34,7 @@ export async function loadLanguage() {
 // It shows after the next `loadLanguage`.
 export function chooseLanguage(code) {
   chosen = code;
-  try {
-    localStorage.setItem(CHOICE, code);
-  } catch {
-    // Where storage is blocked, the choice lasts as long as the page.
-  }
-}
-
-function remembered() {
-  try {
-    return localStorage.getItem(CHOICE);
-  } catch {
-    return null;
-  }
+  remember("language", code);
 }
 
 const formsOf = (key) => (Object.hasOwn(words.entries, key) ? words.entries[key] : []);

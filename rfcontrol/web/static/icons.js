@@ -47,5 +47,6 @@ const PATHS = {
   plus: "M6 12h12M12 6v12",
 };
 
+// A kind of device that has none of its own looks like a switch.
 export const icon = (name) =>
-  svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: PATHS[name] }));
+  svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: PATHS[name] ?? PATHS.switch }));

@@ -6,26 +6,27 @@ import { h } from "./dom.js";
 import { icon } from "./icons.js";
 import { t } from "./i18n.js";
 import { forgetInterruption, interrupted, makeWay, startLearning } from "./learning.js";
-import { button, field, form, iconButton, input, select, submit, tick } from "./parts.js";
+import { button, field, form, iconButton, input, loading, select, submit, tick } from "./parts.js";
+import { followedKeys, isLoaded, keysOf, schema } from "./setup/config.js";
 import { goTo } from "./sheet.js";
-import { nameOf, on, redraw, store } from "./store.js";
+import { lookUp, on, redraw, store } from "./store.js";
 
-// Each tile's label, its hint, and an example of a name. Each has the icon of its key.
-const tiles = () => ({
-  light: [t("Light"), t("A relay or socket for a lamp."), t("Garage light")],
-  switch: [t("Switch"), t("Any other relay or socket."), t("Well pump")],
-  heater: [t("Heater"), t("Its state is sent again and again, and it goes off when the daemon stops."), t("Bedroom heater")],
-  button: [t("Button"), t("One code and no state, as for a gate or a bell."), t("Gate")],
-  cover: [t("Blind"), t("A blind, shutter or awning, with buttons to open, close and stop it."), t("Kitchen blind")],
-  fan: [t("Fan"), t("A button for each speed, and one for off."), t("Ceiling fan")],
-  remote: [t("Remote"), t("A fob that is only listened to. Its buttons can switch devices."), t("Car fob")],
-  smoke: [t("Detector"), t("It can raise an alarm, and keep devices off."), t("Attic")],
+// A hint, and an example of a name. A kind of device can do without them.
+const advice = () => ({
+  light: [t("A relay or socket for a lamp."), t("Garage light")],
+  switch: [t("Any relay or socket."), t("Well pump")],
+  heater: [t("Its state is sent again and again, and it goes off when the daemon stops."), t("Bedroom heater")],
+  button: [t("One code and no state, as for a gate or a bell."), t("Gate")],
+  cover: [t("A blind, shutter or awning, with buttons to open, close and stop it."), t("Kitchen blind")],
+  fan: [t("A button for each speed, and one for off."), t("Ceiling fan"), t("low, medium, high")],
+  remote: [t("A fob that is only listened to. Its buttons can switch devices."), t("Car fob")],
+  smoke: [t("It can raise an alarm, and keep devices off."), t("Attic")],
 });
 
-const detectors = () => [
-  ["smoke", t("Smoke detector")], ["leak", t("Leak detector")], ["gas", t("Gas detector")],
-  ["door", t("Door contact")], ["motion", t("Motion detector")],
-];
+// The daemon's kinds of device, and then what is only listened to. Each has the icon of its key.
+const tiles = () => ({ ...schema.kinds, remote: { label: t("Remote") }, smoke: { label: t("Detector") } });
+
+const keyOf = (section, type, name) => keysOf(section, { type }).find(({ key }) => key === name);
 
 // A new `round` empties the form.
 const draft = { type: "light", heard: null, pasting: false, round: 0 };
@@ -45,6 +46,7 @@ on("learn", (session) => session?.stage !== "cancelled" && (draft.heard = null))
 export function learn() {
   const session = store.learning;
   if (session && session.stage !== "cancelled") return dialogue(session);
+  if (!isLoaded()) return loading();
   return h(".narrow.stack", { key: `start ${draft.round}` }, interruption(), newEntry(), addition());
 }
 
@@ -58,8 +60,9 @@ function interruption() {
 
 function newEntry() {
   const { type, heard } = draft;
-  const isListenedTo = type === "remote" || type === "smoke";
-  const manyButtons = type === "cover" || type === "fan";
+  const kind = lookUp(schema.kinds, type);
+  // Codes are pasted or made up only for one button, or for on and off.
+  const manyButtons = kind?.buttons.length > 1 && kind.buttons.join() !== "on,off";
   const pasting = draft.pasting && !heard && !manyButtons;
   const begin = ({ name, detector, buttons = "", pair, first, second }) => {
     const names = buttons.split(",").map((each) => each.trim()).filter(Boolean);
@@ -70,7 +73,8 @@ function newEntry() {
     });
   };
   const forget = () => { draft.heard = null; redraw(); };
-  const [, hint, example] = tiles()[type];
+  const [hint, example, names] = lookUp(advice(), type) ?? [];
+  const detectors = Object.entries(keyOf("remotes", type, "type").labels).filter(([each]) => each !== "fob");
   return form({ class: "card stack" }, begin,
     h("h2", t("Learn a fob")),
     heard && h("p.note", t("Starts from the press {signal}", { signal: heard.text }),
@@ -78,16 +82,17 @@ function newEntry() {
     field(t("Name"), input("name", "", { required: true, maxlength: 64, placeholder: example })),
     h("fieldset.tiles", h("legend", t("What is it?")), Object.entries(tiles()).map(tile)),
     h("small", hint),
-    type === "smoke" && field(t("Kind"), select("detector", null, detectors())),
+    type === "smoke" && field(t("Kind"), select("detector", type, detectors)),
     type === "remote" && field(t("Buttons"), input("buttons", "", { placeholder: t("open, close") }),
       t("Leave it empty to call them A, B, C as you press them.")),
-    type === "fan" && field(t("Speeds"), input("buttons", "", { placeholder: t("low, medium, high") }),
-      t("Their names, slowest first.")),
-    !isListenedTo && !manyButtons && !heard && !pasting
+    kind?.named_codes && field(keyOf("devices", type, kind.named_codes).label,
+      input("buttons", "", { placeholder: names ?? kind.buttons.filter((each) => each !== "off").join(", ") }),
+      t("Their names, from the lowest up.")),
+    kind && !manyButtons && !heard && !pasting
       && tick("pair", t("I have no fob: teach the relay a new code")),
     !heard && !manyButtons
       && tick("pasting", t("I have its codes from another tool"), pasting, { oninput: togglePasting }),
-    pasting && pasteBoxes(type === "button" || isListenedTo),
+    pasting && pasteBoxes(!kind || kind.buttons.length === 1),
     submit(t("Start"), "learn"));
 }
 
@@ -107,7 +112,7 @@ function pasteBoxes(hasOneCode) {
   ];
 }
 
-function tile([type, [label]]) {
+function tile([type, { label }]) {
   const oninput = () => { draft.type = type; redraw(); };
   return h("label",
     h("input", { type: "radio", name: "type", value: type, checked: type === draft.type, oninput }),
@@ -116,9 +121,10 @@ function tile([type, [label]]) {
 
 function addition() {
   const { devices, remotes } = store.status;
-  const choices = [...Object.values(devices), ...Object.values(remotes)]
-    .filter(({ type, exposes }) => (exposes ? exposes.values.length && !exposes.options.length : type === "fob"))
-    .map(({ id }) => [id, nameOf(id)]);
+  const choices = [
+    ...Object.values(devices).filter((device) => followedKeys(device).length),
+    ...Object.values(remotes).filter(({ type }) => type === "fob"),
+  ].map(({ id, name }) => [id, name]);
   const begin = (fields) => startLearning({ ...fields, signal: draft.heard?.signal });
   return choices.length > 0 && form({ class: "card stack" }, begin,
     h("h2", t("Or add to what you have")),

@@ -4,7 +4,7 @@ import { air } from "./air.js";
 import { alerts } from "./alerts.js";
 import { demoPanel } from "./demo.js";
 import { h, keepingFocus, patch } from "./dom.js";
-import { capital } from "./format.js";
+import { sentence } from "./format.js";
 import { history } from "./history.js";
 import { house } from "./house.js";
 import { chooseLanguage, language, languageNames, loadLanguage, t } from "./i18n.js";
@@ -64,7 +64,7 @@ function footer() {
 }
 
 function lostBanner() {
-  const reason = store.problem ? `${capital(store.problem)}.` : t("No connection to the daemon.");
+  const reason = store.problem ? sentence(store.problem) : t("No connection to the daemon.");
   return h(".lost-banner", { role: "alert" },
     store.link === "lost" &&
       h("p", h("b", reason), " ",

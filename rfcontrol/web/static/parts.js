@@ -1,6 +1,6 @@
 // Small pieces that several views share.
 
-import { isBusy } from "./api.js";
+import { attempt, isBusy, post } from "./api.js";
 import { h, svg } from "./dom.js";
 import { t } from "./i18n.js";
 import { icon } from "./icons.js";
@@ -13,12 +13,18 @@ export function button(label, onclick, { busy, ...attributes } = {}) {
 export const iconButton = (name, label, onclick, attributes) =>
   button(icon(name), onclick, { class: "round", "aria-label": label, ...attributes });
 
+// For the configuration, after the owner has edited a file.
+export const reloadButton = () =>
+  button(t("Read it again"), () => attempt("reload", () => post("reload")), { busy: "reload" });
+
 export const submit = (label, busy) =>
   h("button.primary", { type: "submit", "aria-busy": isBusy(busy) || null }, label);
 
 export const badge = (name, tone) => h("span.badge", { class: tone }, icon(name));
 
 export const section = (title, ...content) => h("section", { key: title }, h("h2", title), content);
+
+export const loading = () => h("p.muted", t("Loading…"));
 
 export const empty = (name, title, ...content) =>
   h(".empty", badge(name), h("h2", title), content);

@@ -1,6 +1,6 @@
 // The sheet for home and away, and for the arrival that the rooms are warmed for.
 
-import { order, post } from "./api.js";
+import { order } from "./api.js";
 import { remark } from "./device.js";
 import { h } from "./dom.js";
 import { ago, caller, degrees, moment } from "./format.js";
@@ -10,7 +10,7 @@ import { openSheet } from "./sheet.js";
 import { store } from "./store.js";
 import { momentInput, planFacts } from "./thermostat.js";
 
-const set = (body) => order("presence", body, "presence", () => post("presence", body));
+const set = (body) => order("presence", body, "presence");
 
 export const openPresence = () => openSheet(() => ({ title: t("Home or away"), body: body() }));
 

@@ -1,8 +1,9 @@
 // The health of each radio and of the daemon, and which radio hears each remote best.
 
+import { deliveries } from "./deliveries.js";
 import { cardHead } from "./device.js";
 import { h } from "./dom.js";
-import { ago, capital } from "./format.js";
+import { capital } from "./format.js";
 import { duration, number, t } from "./i18n.js";
 import { bar, facts, quality, section } from "./parts.js";
 import { nameOf, store } from "./store.js";
@@ -15,7 +16,7 @@ export function radios() {
     heard.length > 0 && section(t("Heard best by"),
       h("ul.card.list", heard.map(([id, ranking]) =>
         h("li", { key: id }, h("h3", nameOf(id)), heardBy(ranking))))),
-    notify && section(t("Messages"), h(".card", messages(notify))),
+    notify && section(t("Messages"), h(".card", deliveries())),
     section(t("Daemon"), h(".card", daemon(store.status))),
   ];
 }
@@ -42,19 +43,6 @@ function radio(radio) {
         [t("Carrier"), t("{n}% of the time", { n: Math.round(radio.carrier_share * 100) })],
       radio.lost_edges > 0 && [t("Lost edges"), number(radio.lost_edges)],
     ]));
-}
-
-function messages({ waiting, addresses, heartbeat, telegram }) {
-  function delivery({ problem, sent_at: sentAt }) {
-    if (problem) return h("span.bad", problem);
-    return sentAt ? t("sent {when}", { when: ago(sentAt) }) : t("nothing sent yet");
-  }
-  return facts([
-    ...addresses.map((address) => [capital(address.id.replace("-", " ")), delivery(address)]),
-    heartbeat && [t("Heartbeat"), delivery(heartbeat)],
-    telegram?.problem && [t("Telegram bot"), delivery(telegram)],
-    [t("Waiting to be sent"), number(waiting)],
-  ]);
 }
 
 function daemon({ version, uptime, mqtt, queued, clock_synchronised: synchronised }) {

@@ -9,8 +9,6 @@ import { list, t, tIn } from "./i18n.js";
 import { pairButton } from "./setup/thermometers.js";
 import { buttonName, nameOf, now } from "./store.js";
 
-const ICONS = ["door", "smoke", "leak", "gas", "motion"];
-
 export function sensorCard(sensor, open) {
   return h("article.card.thermometer", { key: sensor.id, "aria-label": sensor.name },
     h(".row",
@@ -30,7 +28,7 @@ export function sensorLine({ temperature, humidity, battery_low: batteryLow, rea
   ];
 }
 
-export const isDetector = (remote) => remote.can_alarm || ICONS.includes(remote.type);
+export const isDetector = ({ type }) => type !== "fob";
 
 export function remoteCard({ id, name, buttons }, open) {
   return h("article.card.row", { key: id, "aria-label": name },
@@ -39,9 +37,8 @@ export function remoteCard({ id, name, buttons }, open) {
 
 export function detectorCard(remote, open) {
   const { id, name, type, state, alarm } = remote;
-  const iconName = state === "open" ? "door_open" : ICONS.includes(type) ? type : "remote";
   return h("article.card.row", { key: id, "aria-label": name, class: alarm ? "alarmed" : state === "open" && "ajar" },
-    cardHead(iconName, name, detectorLine(remote), open));
+    cardHead(state === "open" ? "door_open" : type, name, detectorLine(remote), open));
 }
 
 function detectorLine(remote) {

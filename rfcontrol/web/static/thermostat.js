@@ -1,6 +1,6 @@
 // A thermostat's card, and its plan to be warm by a time.
 
-import { order, request } from "./api.js";
+import { order } from "./api.js";
 import { chart } from "./chart.js";
 import { cardAttributes, cardHead, hindrance, remark, stateLine } from "./device.js";
 import { h } from "./dom.js";
@@ -16,10 +16,7 @@ const FURTHEST_FROST = 336; // hours; the daemon looks no further
 // By device: the target that is being dialled, and the timer that will send it.
 const dialled = new Map();
 
-// `keepalive` lets it outlive the page.
-const set = (id, body) =>
-  order(`thermostat ${id}`, body, `thermostat ${id}`, () =>
-    request("POST", `devices/${id}/thermostat`, body, { keepalive: true }));
+const set = (id, body) => order(`devices/${id}/thermostat`, body, `thermostat ${id}`);
 
 export function thermostatCard(device, open) {
   const { id, name, thermostat } = device;

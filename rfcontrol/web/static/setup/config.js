@@ -79,6 +79,9 @@ export function keysOf(section, value) {
   return [type, ...(lookUp(variants, value?.type ?? type.default) ?? [])];
 }
 
+// The keys of a device that hold its other fobs.
+export const followedKeys = (device) => keysOf("devices", device).filter(({ key }) => key.startsWith("also_"));
+
 export function nameIn(section, id) {
   const name = stored(section, id).value?.name;
   return name == null || name instanceof Object ? titleOf(String(id)) : String(name);

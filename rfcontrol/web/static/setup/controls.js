@@ -51,13 +51,17 @@ function text(key, slot, attributes) {
   const list = key.suggestions && `${slot.id}-suggestions`;
   const isUnnamed = key.key === "name" && slot.path.length === 1 && slot.draft.id;
   const placeholder = isUnnamed ? titleOf(slot.draft.id) : greyed(key);
-  const typing = key.key === "name" ? { maxlength: schema.longest_name, required: slot.draft.isNew } : AS_TYPED;
+  const typing = key.key === "name" ? nameRules(slot) : AS_TYPED;
   const shown = slot.value instanceof Object ? JSON.stringify(slot.value) : slot.value;
   return [
     box(shown, (typed) => slot.set(typed || undefined), { placeholder, list, ...typing, ...attributes }),
     list && h("datalist", { id: list }, key.suggestions.map((value) => h("option", { value }))),
   ];
 }
+
+const nameRules = (slot) => ({
+  maxlength: schema.longest_name, required: slot.draft.isNew, pattern: ".*\\S.*", title: t("A name cannot be blank."),
+});
 
 function storedSecret(key, slot, { id }) {
   const replace = () => { slot.replace(undefined); focusSoon(slot); };
@@ -178,7 +182,8 @@ function list(key, slot, attributes) {
   const items = asList(slot.value);
   const take = (next) => (next.length ? next : undefined);
   if (key.of.type === "reference") {
-    const choices = new Map([...named(key.of.to), ...items.map((id) => [id, inWords(key.of, id)])]);
+    const groups = key.key === "lock_off" ? named("group") : [];
+    const choices = new Map([...named(key.of.to), ...groups, ...items.map((id) => [id, inWords(key.of, id)])]);
     return ticks([...choices], items, (next) => slot.set(take(next)), attributes);
   }
   // An empty row is kept as null while it is edited, and left out when the form is saved.

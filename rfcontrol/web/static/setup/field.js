@@ -1,7 +1,7 @@
 // One key of a form: its label, its control, its help, and what is wrong with it.
 
 import { h } from "../dom.js";
-import { capital } from "../format.js";
+import { sentence } from "../format.js";
 import { t } from "../i18n.js";
 import { button } from "../parts.js";
 import { control } from "./controls.js";
@@ -25,8 +25,6 @@ export function problemsOf(slot, key) {
     h("p.problem", { class: problem.mild && "mild", role: "alert", tabindex: -1 },
       problem.message ? sentence(problem.message) : clash(problem, slot, key)));
 }
-
-export const sentence = (text) => capital(text) + (/[.?!]$/.test(text) ? "" : ".");
 
 function clash({ path, theirs }, slot, key) {
   const place = path.slice(slot.path.length).reduce((outer, step) => outer.at(step), slot);

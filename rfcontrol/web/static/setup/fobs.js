@@ -9,7 +9,7 @@ import { button, section as titled } from "../parts.js";
 import { heardBy } from "../radios.js";
 import { buttonName, lookUp, on, redraw, store } from "../store.js";
 import { waveform } from "../waveform.js";
-import { keysOf, refresh, stored, write } from "./config.js";
+import { followedKeys, refresh, stored, write } from "./config.js";
 import { addButton, removeButton } from "./controls.js";
 import { asList } from "./merge.js";
 import { signalWords } from "./words.js";
@@ -74,7 +74,7 @@ function sendButton(name, signals) {
 
 // Those of a device in the owner's file are kept beside it, in `add_to_devices`.
 function otherFobs(id) {
-  const keys = keysOf("devices", stored("devices", id).value).filter(({ key }) => key.startsWith("also_"));
+  const keys = followedKeys(stored("devices", id).value);
   const rows = ["devices", "add_to_devices"].flatMap((section) => keys.flatMap(({ key }) => {
     const { value, editable } = stored(section, id);
     return asList(value?.[key]).map((signal, index) =>

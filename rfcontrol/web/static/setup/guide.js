@@ -5,25 +5,17 @@ import { icon } from "../icons.js";
 import { t } from "../i18n.js";
 import { learnA } from "../learn.js";
 import { bar, button } from "../parts.js";
+import { remember, remembered } from "../storage.js";
 import { redraw, store } from "../store.js";
 import { openEditor } from "./settings.js";
 
 // This browser has seen the house empty, and has not put the guide away.
-let isWanted = withStorage((storage) => storage.getItem("guide"));
+let isWanted = Boolean(remembered("guide"));
 
 function want(wanted) {
   isWanted = wanted;
-  withStorage((storage) => (wanted ? storage.setItem("guide", "yes") : storage.removeItem("guide")));
+  remember("guide", wanted ? "yes" : "");
   redraw();
-}
-
-// A browser that blocks storage keeps the guide only until the page is reloaded.
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null;
-  }
 }
 
 function steps() {

@@ -1,15 +1,13 @@
 // Around the form for messages: how to get an address, how each one is doing, and the test.
 
-import { attempt, get, poll, request, tell } from "../api.js";
+import { attempt, get, pollWhileShown, request, tell } from "../api.js";
+import { deliveries } from "../deliveries.js";
 import { h } from "../dom.js";
-import { ago } from "../format.js";
-import { icon } from "../icons.js";
-import { language, plural, t } from "../i18n.js";
+import { language, t } from "../i18n.js";
 import { button, section as titled } from "../parts.js";
 import { on, store } from "../store.js";
 import { stored } from "./config.js";
 import { draftOf } from "./draft.js";
-import { sentence } from "./field.js";
 import { tidied } from "./form.js";
 import { asList } from "./merge.js";
 
@@ -19,7 +17,6 @@ const LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"; // none that looks like anoth
 let topic = null; // the one made up here, which cannot be read back once it is saved
 let savedTopic = null;
 let results = null;
-let shownAt = 0;
 
 on("synced", () => (results = null));
 on("saved", (section) => section === "notify" && (savedTopic = isEntered() ? topic : null));
@@ -49,9 +46,8 @@ export function messagesHelp(section) {
 }
 
 export function messagesState(section) {
-  shownAt = Date.now();
-  const { addresses = [], heartbeat, telegram } = store.status.notify ?? {};
-  const parts = [...addresses, heartbeat && { id: "heartbeat", ...heartbeat }, telegram && { id: "telegram", ...telegram }];
+  keepFresh();
+  const { telegram } = store.status.notify ?? {};
   const test = () => attempt("test message", async () => {
     results = null;
     if (draftOf(section).isChanged) return tell(t("Save your changes first."), true);
@@ -59,21 +55,9 @@ export function messagesState(section) {
     await fetchState();
   });
   return titled(t("Delivery"),
-    h("ul.deliveries", { "aria-live": "polite" }, parts.filter(Boolean).map(delivery)),
+    deliveries(results),
     telegram?.unlisted_chat && stored(section).editable && unlistedChat(draftOf(section), telegram.unlisted_chat),
     button(t("Send a test message"), test, { busy: "test message" }));
-}
-
-function delivery({ id, problem, waiting, sent_at: sentAt }) {
-  const tested = results?.find((result) => result.id === id);
-  const failure = tested ? tested.problem : problem;
-  const name = { heartbeat: t("Heartbeat"), telegram: t("Telegram bot") }[id] ?? id;
-  const good = tested ? t("The test went out.") : sentAt ? t("Last sent {when}.", { when: ago(sentAt) }) : null;
-  const idle = id === "telegram" ? t("Listening.") : t("Nothing sent yet.");
-  return h("li", { key: id, class: failure ? "bad" : good && "well" },
-    icon(failure ? "alert" : good ? "check" : "message"),
-    h("p", h("b", name), h("small", failure ? sentence(failure) : good ?? idle,
-      waiting > 0 && ` ${plural(waiting, "{n} message is waiting.", "{n} messages are waiting.")}`)));
 }
 
 function unlistedChat(draft, { id, name }) {
@@ -91,5 +75,4 @@ async function fetchState() {
   store.status.notify = (await get("health")).notify;
 }
 
-// No event tells of these.
-poll(3000, () => Date.now() - shownAt < 2000, fetchState);
+const keepFresh = pollWhileShown(fetchState);

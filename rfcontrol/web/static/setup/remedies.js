@@ -7,7 +7,7 @@ import { idsIn } from "./config.js";
 import { addButton } from "./controls.js";
 import { sunIn } from "./words.js";
 
-// index.js opens the other form, comes back to this one, and calls `then` with the new id.
+// settings.js opens the other form, comes back to this one, and calls `then` with the new id.
 const ask = (section, then) => () => emit("needed", { section, then });
 
 export function remedyFor(key, slot) {

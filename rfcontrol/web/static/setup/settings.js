@@ -1,8 +1,7 @@
 // The settings of one entry, in a sheet of their own or under a device's controls.
 
-import { h } from "../dom.js";
 import { t } from "../i18n.js";
-import { section as titled } from "../parts.js";
+import { loading, section as titled } from "../parts.js";
 import { closeSheet, openSheet } from "../sheet.js";
 import { on, store } from "../store.js";
 import { isCurrent, isLoaded, nameIn, schema, stored } from "./config.js";
@@ -12,8 +11,6 @@ import { fobs } from "./fobs.js";
 import { messagesHelp, messagesState } from "./messages.js";
 import { locationHelp } from "./location.js";
 import { foundThermometers, pairing } from "./thermometers.js";
-
-export const loading = () => h("p.muted", t("Loading…"));
 
 // What some sections have before and after their form. Each is given the section and the id.
 const BEFORE = { notify: messagesHelp, location: locationHelp };

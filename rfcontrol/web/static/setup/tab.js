@@ -4,12 +4,12 @@ import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { t } from "../i18n.js";
 import { learnA } from "../learn.js";
-import { badge, button } from "../parts.js";
+import { badge, button, loading } from "../parts.js";
 import { lookUp, redraw, store } from "../store.js";
 import { backupCard } from "./backup.js";
 import { hasEntries, idsIn, isLoaded, keysOf, nameIn, schema, stored } from "./config.js";
 import { factsOf, lockedIn } from "./editor.js";
-import { loading, openEditor } from "./settings.js";
+import { openEditor } from "./settings.js";
 import { inWords, subjectName } from "./words.js";
 
 const AT_FIRST = 6;

@@ -1,42 +1,35 @@
 // Thermometers that the daemon has noticed: adding one, or pairing it with a sensor that has lost
 // its id, as happens with a new battery.
 
-import { attempt, get, poll, post, tell } from "../api.js";
+import { attempt, get, pollWhileShown, post, tell } from "../api.js";
 import { h } from "../dom.js";
-import { ago, degrees } from "../format.js";
+import { ago, degrees, radioSource, sentence } from "../format.js";
 import { t } from "../i18n.js";
 import { badge, button, section as titled } from "../parts.js";
 import { openSheet } from "../sheet.js";
-import { lookUp, nameOf, on, store } from "../store.js";
+import { lookUp, nameOf, store } from "../store.js";
 import { keysOf } from "./config.js";
-import { sentence } from "./field.js";
 
 // In the order in which they were first seen, so that no row moves under a finger.
 let found = new Map();
-let shownAt = 0;
 const formerIds = new Map(); // by sensor
 
-const fetchNow = poll(3000, () => Date.now() - shownAt < 2000, async () => {
+const keepFresh = pollWhileShown(async () => {
   const fresh = new Map((await get("sensors/found")).map((each) => [JSON.stringify(each.entry), each]));
   found = new Map([...[...found].filter(([key]) => fresh.has(key)), ...fresh]);
 });
 
-on("synced", () => (shownAt = 0));
-
 function nearby() {
-  const wasHidden = Date.now() - shownAt > 2000;
-  shownAt = Date.now();
-  if (wasHidden) fetchNow();
+  keepFresh();
   return [...found.values()];
 }
 
 function row({ entry, temperature, heard_at: heardAt }, action) {
-  const { model, id, channel, file } = entry;
-  const radio = channel == null ? t("{model}, id {id}", { model, id }) : t("{model}, id {id}, channel {channel}", { model, id, channel });
+  const source = entry.file ? `DS18B20 ${entry.file.split("/").at(-2)}` : radioSource(entry);
   return h("li.row", { key: JSON.stringify(entry) },
     h(".head", badge("sensor"), h(".words",
       h("h3", degrees(temperature)),
-      h("p.state", h("span", file ? `DS18B20 ${file.split("/").at(-2)}` : radio), heardAt && h("span", ago(heardAt))))),
+      h("p.state", h("span", source), heardAt && h("span", ago(heardAt))))),
     action);
 }
 

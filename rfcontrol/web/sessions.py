@@ -1,35 +1,14 @@
-"""The page's files, and signing in and out."""
-
-from pathlib import Path
+"""The routes for signing in and out."""
 
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
-from starlette.types import Scope
+from starlette.routing import BaseRoute, Route
 
 from rfcontrol.core.errors import BadInput
 from rfcontrol.daemon.api import commands
-from rfcontrol.web import languages
 from rfcontrol.web.answers import JSONResponse
 from rfcontrol.web.login import Login
 from rfcontrol.web.requests import body_of
-
-
-class _PageFiles(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        # Ask every time, and by ETag alone: after a rollback the right files are the older ones.
-        response.headers["Cache-Control"] = "no-cache"
-        del response.headers["Last-Modified"]
-        return response
-
-
-_FILES = _PageFiles(directory=Path(__file__).with_name("static"))
-
-
-async def index(request: Request) -> Response:
-    return await _FILES.get_response("index.html", request.scope)
 
 
 async def session(request: Request) -> Response:
@@ -64,9 +43,6 @@ def _login_of(request: Request) -> Login:
 
 
 ROUTES: list[BaseRoute] = [
-    Route("/", index),
-    Route("/static/words.json", languages.words),
-    Mount("/static", _FILES),
     Route("/api/session", session),
     Route("/api/session", sign_in, methods=["POST"]),
     Route("/api/session", sign_out, methods=["DELETE"]),
