@@ -8,6 +8,7 @@ import pytest
 from rfcontrol.signals import Raw, Transmission
 from tests.learning.conftest import Owner
 from tests.support.asgi import ask
+from tests.support.daemon import DaemonProcess
 from tests.support.phone import API_URL, TOKEN, Internet
 from tests.support.premises import Premises, folder_in_memory
 
@@ -237,3 +238,19 @@ def test_the_bots_help_and_status(home):
 )
 def test_a_command_takes_a_name(home, path, body):
     assert ask(home, "GET" if body is ... else "POST", f"/api/{path}", body).status < 300
+
+
+def test_a_command_over_mqtt_takes_a_name(tmp_path, broker, mqtt):
+    house = HOUSE.partition("notify:")[0]
+    with DaemonProcess(tmp_path, house, broker=broker):
+        mqtt.wait("rfcontrol/d2/attributes")
+        for topic, payload, answer, value in (
+            ("СВЕТ во дворе/set", "ON", "d2/state", "ON"),
+            ("Теплая печка/target/set", "12,5", "d1/target", "12.5"),
+            ("кухня/set", "OFF", "d3/state", "OFF"),
+            ("штора/set", "OPEN", "d6/state", "OPENING"),
+        ):
+            mqtt.publish(f"rfcontrol/{topic}", payload)
+            mqtt.wait(f"rfcontrol/{answer}", value)
+        mqtt.publish("rfcontrol/bridge/schedules/вечер/set", "pause")
+        mqtt.wait("rfcontrol/bridge/schedules/t1", lambda message: message.json["paused"])

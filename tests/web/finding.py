@@ -53,11 +53,14 @@ def fits(page):
     )
 
 
-def before_and_after_a_restart(page, pi):
-    """Yields twice: now, and on a fresh page of a fresh daemon."""
-    yield
-    pi.stop()
-    pi.start()
+def restart(page, pi):
+    """A fresh page of a fresh daemon."""
+    pi.restart()
     page.reload()
-    expect(page.get_by_text("Live", exact=True)).to_be_visible()
+    expect(page.locator(".link.live")).to_be_visible()
+
+
+def before_and_after_a_restart(page, pi):
+    yield
+    restart(page, pi)
     yield

@@ -4,12 +4,13 @@ import contextlib
 import http.client
 import json
 import signal
-import subprocess
 from dataclasses import dataclass
 
 from rfcontrol.config import learned, load_config
+from rfcontrol.web.password import write_hash
 from tests.end_to_end.pi import RX, Pi
-from tests.support.programs import RFCONTROL, free_port
+from tests.support.daemon import DaemonProcess
+from tests.support.programs import free_port
 
 PASSWORD = "correct horse ёж"
 
@@ -26,20 +27,26 @@ class Reply:
 
 
 class Served(Pi):
-    """`web` is more keys of that section."""
+    """`web` is more keys of that section. With `radios` in `yaml`, it has only those."""
 
-    def __init__(self, folder, yaml, *, password=None, web=""):
-        self.port = free_port()
+    def __init__(self, folder, yaml, *, password=None, web="", port=None):
+        self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}/"
         self.password_file = folder / "web-password"
         guarded = "password_file: web-password, " if password else ""
-        super().__init__(folder, f"{yaml}\nweb: {{port: {self.port}, {guarded}{web}}}\n")
+        super().__init__(folder, f"{yaml}\nweb: {{port: {self.port}, {guarded}{web}}}\n", TZ="UTC")
         if password:
             self.set_password(password)
 
+    def write_config(self, yaml):
+        (DaemonProcess if "radios:" in yaml else Pi).write_config(self, yaml)
+
     def set_password(self, password):
-        command = [RFCONTROL, "password", "--stdin", self.password_file]
-        subprocess.run(command, input=password.encode(), check=True, capture_output=True)
+        write_hash(self.password_file, password)
+
+    def restart(self):
+        self.stop()
+        self.start()
 
     def has_learned(self, section, **bodies):
         learned.save_all(load_config(self.config), {section: bodies})

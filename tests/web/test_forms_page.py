@@ -10,10 +10,18 @@ from tests.end_to_end.pi import CAR_A, CAR_B, LIGHTS, STRANGER
 from tests.notify.test_end_to_end import Service
 from tests.support.phone import TOKEN
 from tests.support.programs import wait_for
-from tests.web.finding import before_and_after_a_restart, button, card, fits, sheet, tab, visit
+from tests.web.finding import (
+    before_and_after_a_restart,
+    button,
+    card,
+    fits,
+    restart,
+    sheet,
+    tab,
+    visit,
+)
 from tests.web.forms import add, edit, field, part, refused, save
-from tests.web.served import Served
-from tests.web.test_house_page import hear_thermometer
+from tests.web.served import Served, hear_thermometer
 
 pytestmark = pytest.mark.slow
 
@@ -48,16 +56,23 @@ def stored(pi, address):
 
 
 def test_what_the_owner_wrote_is_shown_but_cannot_be_changed(page, pi):
-    details = edit(page, "Night")
-    expect(details).to_contain_text(f"This is set in {pi.config}")
-    expect(details.locator("dd")).to_have_text(["22:30", "Weekdays", "Свет во дворе: switch off"])
-    expect(details.locator("input, select, [type=submit]")).to_have_count(0)
-    assert fits(page)
+    for _ in before_and_after_a_restart(page, pi):
+        details = edit(page, "Night")
+        expect(details).to_contain_text(f"This is set in {pi.config}")
+        expect(details.locator("dd")).to_have_text(
+            ["22:30", "Weekdays", "Свет во дворе: switch off"]
+        )
+        expect(details.locator("input, select, [type=submit]")).to_have_count(0)
+        assert fits(page)
 
 
 def test_errors_stand_at_their_fields_in_plain_words(page, pi):
     details = add(page, "Schedules", "night")
     expect(refused(page, "Name")).to_have_text("The name night is already in use.")
+    field(details, "Name").fill("   ")
+    expect(details.locator("input:invalid")).to_have_attribute("title", "A name cannot be blank.")
+    field(details, "Name").fill("x" * 300)
+    expect(field(details, "Name")).to_have_value("x" * 64)
     field(details, "Name").fill("Morning")
     expect(refused(page, "Time")).to_contain_text("Fill in “Time”.")
     field(details, "Time").fill("07:00")
@@ -71,8 +86,9 @@ def test_errors_stand_at_their_fields_in_plain_words(page, pi):
     assert fits(page)
     button(details, "Remove this step").nth(1).click()
     save(page)
-    action = {"device": "yard", "set": "on"}
-    assert stored(pi, "schedules/morning") == {"name": "Morning", "at": "07:00", "action": action}
+    morning = {"name": "Morning", "at": "07:00", "action": {"device": "yard", "set": "on"}}
+    for _ in before_and_after_a_restart(page, pi):
+        assert stored(pi, "schedules/morning") == morning
 
 
 def test_a_stale_form_is_merged_and_a_clash_is_left_to_the_owner(page, pi):
@@ -111,7 +127,8 @@ def test_an_edit_outlives_its_sheet_and_a_removal_elsewhere(page, pi):
     button(details, "Save").click()
     expect(details).to_contain_text("This was removed elsewhere meanwhile.")
     save(page)
-    assert stored(pi, "groups/outside") == {"devices": ["yard", "porch"]}
+    for _ in before_and_after_a_restart(page, pi):
+        assert stored(pi, "groups/outside") == {"devices": ["yard", "porch"]}
 
 
 def test_what_is_in_use_is_not_removed_and_its_users_are_a_tap_away(page, pi):
@@ -126,6 +143,9 @@ def test_what_is_in_use_is_not_removed_and_its_users_are_a_tap_away(page, pi):
     save(page, closes=False)
     button(details, "Remove").click()
     expect(page.get_by_text("Lamp is removed.")).to_be_visible()
+    restart(page, pi)
+    expect(page.get_by_role("region", name="Scenes")).to_contain_text("EveningСвет во дворе")
+    expect(page.get_by_role("main")).not_to_contain_text("Lamp")
 
 
 def test_a_shared_code_is_saved_with_a_warning_at_its_field(page, pi):
@@ -137,7 +157,8 @@ def test_a_shared_code_is_saved_with_a_warning_at_its_field(page, pi):
     button(details, "Save").click()
     expect(details.locator(".problem")).to_contain_text("same code as Свет во дворе, so both")
     assert fits(page)
-    button(details, "Remove").click()
+    restart(page, pi)
+    button(edit(page, "Twin"), "Remove").click()
     expect(details).to_be_hidden()
 
 
@@ -158,6 +179,9 @@ def test_a_secret_is_kept_without_ever_being_shown(page, pi):
     save(page, closes=False)
     text = (pi.folder / "devices.d" / "notify.setting.yaml").read_text()
     assert (first in text, second in text) == (False, True)
+    restart(page, pi)
+    expect(edit(page, "Messages").locator(".secret")).to_have_count(1)
+    assert f"{pi.port}/" not in page.content()
     button(details, "Send a test message").click()
     expect(details.locator(".deliveries .bad")).to_be_visible()
     assert fits(page)
@@ -180,6 +204,8 @@ def test_the_chat_that_wrote_to_the_bot_is_allowed_with_a_tap(page, pi, start):
     expect(field(details, "Chats").first).to_have_value("4242")
     wait_for(lambda: load_config(pi.config).notify.telegram.chats == (4242,))
     assert load_config(pi.config).notify.telegram.token == TOKEN
+    restart(page, pi)
+    expect(field(edit(page, "Messages"), "Chats").first).to_have_value("4242")
     pi.ask("DELETE", "/api/config/notify")
 
 
@@ -197,16 +223,23 @@ DEVICES = {
 }
 
 
-@pytest.mark.parametrize("id", DEVICES)
-def test_renaming_changes_nothing_else(page, pi, id):
-    put(pi, f"devices/{id}", DEVICES[id])
-    before = load_config(pi.config).devices[id]
-    details = edit(page, id.title())
-    details.get_by_text("More settings").click()
-    field(details, "Name").fill(f"My {id}")
-    save(page)
-    assert load_config(pi.config).devices[id] == replace(before, name=f"My {id}")
-    pi.ask("DELETE", f"/api/config/devices/{id}")
+def test_renaming_changes_nothing_else(page, pi):
+    for id, entry in DEVICES.items():
+        put(pi, f"devices/{id}", entry)
+    before = load_config(pi.config).devices
+    for id in DEVICES:
+        details = edit(page, id.title())
+        details.get_by_text("More settings").click()
+        field(details, "Name").fill(f"My {id}")
+        save(page)
+        expect(page.locator("#page :focus")).to_contain_text(f"My {id}")
+    restart(page, pi)
+    tab(page, "House")
+    for id in DEVICES:
+        expect(card(page, f"My {id}")).to_be_visible()
+        assert load_config(pi.config).devices[id] == replace(before[id], name=f"My {id}")
+    for id in DEVICES:
+        pi.ask("DELETE", f"/api/config/devices/{id}")
 
 
 def test_a_radio_and_a_thermometer_file_are_entered_by_hand(page, pi):
@@ -225,7 +258,8 @@ def test_a_radio_and_a_thermometer_file_are_entered_by_hand(page, pi):
     field(details, "DS18B20 file").fill(str(file))
     save(page)
     tab(page, "House")
-    expect(card(page, "Hall")).to_contain_text("21.5°")
+    for _ in before_and_after_a_restart(page, pi):
+        expect(card(page, "Hall")).to_contain_text("21.5°")
 
 
 def test_a_detectors_battery_code_is_learned_as_such_and_raises_no_alarm(page, pi):
@@ -237,8 +271,9 @@ def test_a_detectors_battery_code_is_learned_as_such_and_raises_no_alarm(page, p
     button(page, "Save it").click()
     button(page, "Show it in the house").click()
     pi.press(7654321)
-    expect(card(page, "Attic")).to_contain_text("Battery low")
-    assert pi.api.get("/api/alarms") == []
+    for _ in before_and_after_a_restart(page, pi):
+        expect(card(page, "Attic")).to_contain_text("Battery low")
+        assert pi.api.get("/api/alarms") == []
 
 
 def test_a_second_fob_of_the_owners_device_is_seen_and_forgotten(page, pi):
@@ -249,6 +284,8 @@ def test_a_second_fob_of_the_owners_device_is_seen_and_forgotten(page, pi):
     assert fits(page)
     button(details, "Forget this code").first.click()
     expect(details.locator(".other-fobs li")).to_have_text(["On 9002"])
+    restart(page, pi)
+    expect(sheet(page, "Свет во дворе").locator(".other-fobs li")).to_have_text(["On 9002"])
     button(details, "Forget this code").click()
     wait_for(lambda: stored(pi, "add_to_devices") == {})
 
@@ -266,6 +303,9 @@ def test_a_reading_on_the_air_becomes_a_thermometer(page, pi):
         "name": "Cellar",
     }
     expect(button(page, "Add thermometer")).to_have_count(0)
+    restart(page, pi)
+    hear_thermometer(pi, 55, 72)
+    expect(page.locator(".fresh")).to_contain_text("Cellar7.2°")
 
 
 def test_add_as_device_takes_the_press_that_was_meant(page, pi):
@@ -283,7 +323,8 @@ def test_add_as_device_takes_the_press_that_was_meant(page, pi):
     pi.press(CAR_A + CAR_B)
     page.get_by_role("dialog").get_by_role("button", name=str(STRANGER)).click()
     expect(page.get_by_text(f"Starts from the press {STRANGER}")).to_be_visible()
-    assert pi.ask("GET", "/api/learn").json is None
+    for _ in before_and_after_a_restart(page, pi):
+        assert pi.ask("GET", "/api/learn").json is None
 
 
 def test_a_cancelled_pairing_leaves_its_warning_and_cancel_is_clear_of_the_answers(page, pi):
@@ -299,3 +340,51 @@ def test_a_cancelled_pairing_leaves_its_warning_and_cancel_is_clear_of_the_answe
     button(page, "Cancel").click()
     expect(page.get_by_text("The relay may be on")).to_be_visible()
     assert fits(page)
+    restart(page, pi)
+    expect(button(page, "Start")).to_be_visible()
+    assert "socket" not in stored(pi, "devices")
+
+
+def test_an_alarm_can_lock_off_a_group(page, pi):
+    put(pi, "groups/lights", ["yard"])
+    put(pi, "remotes/sink", {"type": "leak", "buttons": {"alarm": 8201}})
+    edit(page, "Sink").get_by_label("Lights").check()
+    save(page)
+    for _ in before_and_after_a_restart(page, pi):
+        expect(edit(page, "Sink").get_by_label("Lights")).to_be_checked()
+        assert pi.api.get("/api/status")["remotes"]["sink"]["lock_off"] == ["yard"]
+
+
+def test_the_location_and_the_zone_are_taken_from_the_phone(page, pi):
+    button(details := edit(page, "Location"), "Save").click()
+    expect(details).to_contain_text("Nothing is filled in yet.")
+    page.context.grant_permissions([])
+    button(details, "I am at the house now").click()
+    expect(details).to_contain_text("The browser did not say where it is")
+
+    page.context.grant_permissions(["geolocation"])
+    page.context.set_geolocation({"latitude": 59.22391, "longitude": 39.88398})
+    button(details, "I am at the house now").click()
+    expect(field(details, "Latitude")).to_have_value("59.22")
+    button(details, "Use my time zone").click()
+    save(page)
+    place = {"latitude": 59.22, "longitude": 39.88, "timezone": "Europe/Moscow"}
+    for _ in before_and_after_a_restart(page, pi):
+        expect(page.get_by_role("region", name="The house")).to_contain_text("59.22° · 39.88°")
+        assert stored(pi, "location") == place
+
+
+def test_a_heater_in_the_owners_file_is_given_the_line_that_its_thermostat_needs(page, serve):
+    pi = serve("devices:\n  stove:\n    type: heater\n    code_on: 4433\n    code_off: 4436\n")
+    visit(page, pi.url)
+    button(details := sheet(page, "stove"), "Add a thermometer").click()
+    hear_thermometer(pi, 181, 124)
+    button(details.get_by_role("listitem"), "Add").click()
+    field(details, "Name").fill("Спальня")
+    save(page, closes=False)
+    line = part(details, "Thermostat").locator(".line").inner_text()
+    assert fits(page)
+    pi.config.write_text(pi.config.read_text().replace("heater\n", f"heater\n    {line}\n"))
+    button(details, "Read it again").click()
+    for _ in before_and_after_a_restart(page, pi):
+        expect(card(page, "stove")).to_contain_text("20.0°target")

@@ -1,6 +1,7 @@
 """Host, origin and password, as scripts and browsers send them."""
 
 import base64
+import re
 import socket
 import time
 
@@ -79,6 +80,11 @@ def test_other_sites_cannot_switch(unguarded, headers, status):
     assert unguarded.ask(*SWITCH, Host="localhost:8433", **headers).status == status
 
 
+def test_a_command_that_a_later_one_of_its_series_has_overtaken_is_refused(unguarded):
+    orders = {"2 a": 200, "1 a": 412, "1 b": 200, "3 a": 200, "first": 400}
+    assert {order: unguarded.ask(*SWITCH, X_Order=order).status for order in orders} == orders
+
+
 def test_files_carry_the_policy_and_are_not_sent_twice(unguarded):
     reply = unguarded.ask("GET", "/")
     assert "default-src 'none'" in reply.headers["content-security-policy"]
@@ -89,6 +95,13 @@ def test_files_carry_the_policy_and_are_not_sent_twice(unguarded):
     script = unguarded.ask("GET", "/static/main.js").headers
     assert script["content-security-policy"] == reply.headers["content-security-policy"]
     assert (script["cache-control"], script["last-modified"]) == ("no-cache", None)
+
+
+def test_scripts_are_kept_under_their_stamp_and_under_no_other(unguarded):
+    address = re.search(r'src="(static/v/(\w+)/main.js)"', unguarded.ask("GET", "/").text)
+    assert "immutable" in unguarded.ask("GET", f"/{address[1]}").headers["cache-control"]
+    older = unguarded.ask("GET", f"/{address[1].replace(address[2], 'older')}")
+    assert (older.status, older.headers["cache-control"]) == (200, "no-cache")
 
 
 @pytest.mark.parametrize(
@@ -170,8 +183,7 @@ def test_signing_out_ends_that_session_and_its_streams_for_good(serve):
         pi.api.post("/api/reload")
         assert b"reconfigured" not in stream.read()
     assert [status(cookie), status(released), status(other)] == [401, 401, 200]
-    pi.stop()
-    pi.start()
+    pi.restart()
     assert [status(cookie), status(released), status(other)] == [401, 401, 200]
 
 

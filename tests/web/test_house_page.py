@@ -6,10 +6,30 @@ from playwright.sync_api import expect
 
 from tests.end_to_end.pi import BELL, CAR_B, LIGHTS, PORCH, YARD_OFF, YARD_ON
 from tests.support.programs import wait_for
-from tests.web.finding import button, card, expect_state, fits, sheet, tab, visit
+from tests.web.finding import (
+    before_and_after_a_restart,
+    button,
+    card,
+    expect_state,
+    fits,
+    restart,
+    sheet,
+    tab,
+    visit,
+)
 from tests.web.served import hear_thermometer
 
 YARD = "Свет во дворе"
+KINDS = """
+devices:
+  blind: {type: cover, name: Bedroom blind, travel_time: 60s,
+    code_open: 5393, code_close: 5396, code_stop: 5400}
+  fan: {type: fan, name: Ceiling fan, code_off: 4436,
+    speeds: {low: 4433, medium: 4434, <b>Буря: 4440}}
+  gate: {type: button, name: Gate, pin: 22}
+  lamp: {type: light, code_on: 71, code_off: 72}
+groups: {blinds: [blind]}
+"""
 HEATING = """
 devices:
   heater:
@@ -40,7 +60,8 @@ def test_a_tap_reaches_the_air_and_the_history(page, serve):
     expect(entries.first).to_contain_text(re.compile("OFF on radio pi.*Command line"))
     button(page, f"Only {YARD}").click()
     page.get_by_label("Find in the history").fill("bell")
-    expect(entries).to_have_text([re.compile("bell · PRESS")])
+    for _ in before_and_after_a_restart(page, pi):
+        expect(entries).to_have_text([re.compile("bell · PRESS")])
 
 
 def test_a_fob_press_arrives(page, serve):
@@ -55,7 +76,8 @@ def test_a_fob_press_arrives(page, serve):
     expect(page.locator("section", has_text="Heard best by")).to_contain_text("carRadio pigood")
     expect(card(page, "Radio pi")).to_contain_text(re.compile(r"Working.*Airtime0\.\d of 360 s"))
     tab(page, "House")
-    expect_state(page, YARD, re.compile(r"On1[45]:\d\d left"))
+    for _ in before_and_after_a_restart(page, pi):
+        expect_state(page, YARD, re.compile(r"On1[45]:\d\d left"))
 
 
 def test_it_says_when_the_daemon_is_lost_and_recovers_by_itself(page, serve):
@@ -74,27 +96,18 @@ def test_it_says_when_the_daemon_is_lost_and_recovers_by_itself(page, serve):
     expect_state(page, YARD, "OnFob")
 
 
-def test_a_daemon_that_hangs_is_noticed(page, serve):
-    pi = serve(LIGHTS)
-    page.clock.install()
-    visit(page, pi.url)
-    with pi.frozen():
-        page.clock.fast_forward(13_000)
-        expect(page.get_by_role("alert")).to_contain_text("No connection")
-    expect(page.get_by_role("alert")).to_be_empty()
-
-
 def test_a_name_full_of_markup_stays_text(page, serve):
     name = "<img src=x onerror=alert(1)><b>&amp;</b>\"'${1}" + "W" * 40
     quoted = "'" + name.replace("'", "''") + "'"
     pi = serve(f"devices:\n  constructor: {{name: {quoted}, code_on: 5393, code_off: 5396}}")
     visit(page, pi.url)
     pi.press(YARD_ON)
-    for title in ("Air", "History", "Learn", "House"):
+    for title in ("Air", "History", "Learn", "Setup", "House"):
         tab(page, title)
         expect(page.get_by_role("main")).to_contain_text(name)
         assert fits(page), title
         assert page.locator("main img").count() == 0
+    restart(page, pi)
     expect(sheet(page, name).get_by_role("heading").first).to_have_text(name)
     assert fits(page)
 
@@ -110,6 +123,13 @@ def test_a_toggles_state_is_corrected_without_sending(page, serve):
     button(card(page, "porch"), "Off").click()
     pi.wait_state("porch", "OFF")
     pi.wait_sent(PORCH)
+
+    button(details := sheet(page, "porch"), "10 min").click()
+    pi.wait_sent(PORCH, PORCH)
+    with page.expect_response("**/porch/set"):
+        button(details, "It is on").click()
+    for _ in before_and_after_a_restart(page, pi):
+        expect_state(page, "porch", re.compile(r"On\d+:\d\d left"))
 
 
 def test_on_for_a_time_by_keyboard_alone(page, serve):
@@ -132,6 +152,8 @@ def test_on_for_a_time_by_keyboard_alone(page, serve):
     expect_state(page, YARD, re.compile(r"4[45]:\d\d left"))
     page.keyboard.press("Escape")
     expect(button(page, YARD)).to_be_focused()
+    restart(page, pi)
+    expect_state(page, YARD, re.compile(r"4\d:\d\d left"))
 
 
 def test_groups_and_scenes(page, serve):
@@ -142,6 +164,8 @@ def test_groups_and_scenes(page, serve):
     pi.wait_sent(YARD_ON)
     button(page, "Night").click()
     pi.wait_sent(YARD_ON, YARD_OFF)
+    for _ in before_and_after_a_restart(page, pi):
+        expect_state(page, "Out side", "0 of 1 on")
 
 
 def test_a_thermostat(page, serve):
@@ -157,13 +181,20 @@ def test_a_thermostat(page, serve):
     expect_state(page, "heater", "Heating")
     wait_for(lambda: thermostat()["target"] == 19.5)
     expect(heater.locator("path.heating")).to_have_attribute("d", re.compile("M"))
+    restart(page, pi)
+    expect_state(page, "heater", "Heating")
+    button(sheet(page, "heater"), "Show its history").click()
+    expect(page.locator(".entries .changed").first).to_contain_text("heater · On")
+    tab(page, "House")
     button(heater, "Off").click()
     expect(heater).to_contain_text("Frost protection holds 5.0°")
 
     details = sheet(page, "heater")
     details.get_by_label("To °C").fill("7.5")
     button(details, "Plan").click()
-    expect(heater).to_contain_text("Warm to 7.5° by tomorrow 18:00")
+    for _ in before_and_after_a_restart(page, pi):
+        expect(heater).to_contain_text("Warm to 7.5° by tomorrow 18:00")
+    sheet(page, "heater")
     button(details, "30 min").click()
     button(details, "Close").click()
     expect(heater).to_contain_text("Held on until")
@@ -194,8 +225,8 @@ def test_a_thermometer_with_a_new_battery_is_paired_from_its_alert(page, serve):
     assert paired() == 181
     button(details.get_by_role("listitem").filter(has_text="19.0°"), "Pair").click()
     expect(details).to_contain_text("Paired with id 77.")
-    pi.stop()
-    pi.start()
+    expect(page.locator("dialog:focus-within")).to_be_visible()
+    pi.restart()
     assert paired() == 77
 
 
@@ -212,5 +243,30 @@ def test_a_thousand_devices(page, serve):
     button(card(page, "d987"), "On").click()
     pi.wait_state("d987", "ON")
     page.get_by_label("Find by name").fill("")
-    button(page, "1 on").click()
-    expect(page.get_by_role("article")).to_have_text([re.compile("d987"), re.compile("Last")])
+    for _ in before_and_after_a_restart(page, pi):
+        button(page, "1 on").click()
+        expect(page.get_by_role("article")).to_have_text([re.compile("d987"), re.compile("Last")])
+
+
+def test_each_control_works_on_a_narrow_phone(page, serve):
+    pi = serve(KINDS)
+    page.set_viewport_size({"width": 320, "height": 900})
+    visit(page, pi.url)
+    expect_state(page, "Bedroom blind", "Position unknown")
+    button(card(page, "Blinds"), "Close").click()
+    expect_state(page, "Bedroom blind", "Closing")
+    speed = button(card(page, "Ceiling fan"), "<b>Буря")
+    speed.click()
+    expect(speed).to_have_attribute("aria-pressed", "true")
+    button(card(page, "Gate"), "Press").click()
+    wait_for(lambda: pi.rig.levels(22)[-2:] == [1, 0], "the pulse")
+    assert fits(page)
+
+    details = sheet(page, "Bedroom blind")
+    button(details, "It is closed").click()
+    expect(details.locator(".state")).to_contain_text("Closed")
+    button(details, "75%").click()
+    expect(details.locator(".state")).to_contain_text("Going to 75%")
+    assert fits(page)
+    restart(page, pi)
+    expect(speed).to_have_attribute("aria-pressed", "true")

@@ -1,5 +1,6 @@
 """The page in Russian, and the switch between the languages."""
 
+import re
 from base64 import b64encode
 
 import pytest
@@ -16,7 +17,8 @@ devices:
 max_watts: 2000
 """
 WORDS = """async (counts) => {
-  const { date, number, plural, t } = await import("./static/i18n.js");
+  const { date, number, plural, t } =
+    await import(new URL("i18n.js", document.querySelector("script").src));
   return [
     ...counts.map((n) => plural(n, "{n} day", "{n} days")),
     number(19.5), date("2027-01-08T18:00:00"),
@@ -55,11 +57,12 @@ def test_the_page_follows_the_browser_until_the_switch_is_used(russian, serve):
 
     button(page, "Русский").click()
     expect(page.get_by_text("с «Чайник» нагрузка выросла бы до 3000 Вт")).to_be_visible()
-    pi.stop()
-    pi.start()
+    pi.restart()
     expect(page.get_by_text("остановка", exact=False).first).to_be_visible()
     page.get_by_role("searchbox").fill("чайник отказ нагрузка")
     expect(page.locator(".entries li")).to_have_count(1)
+    page.reload()
+    expect(page.locator(".entries li")).to_have_text([re.compile("Чайник")])
 
 
 def test_russian_fits_a_small_phone(russian, serve):
@@ -80,8 +83,7 @@ def test_the_page_works_in_english_while_its_words_cannot_be_fetched(russian, se
     page.goto(pi.url)
     expect(page.get_by_text("Live", exact=True)).to_be_visible()
     page.unroute("**/words.json*")
-    pi.stop()
-    pi.start()
+    pi.restart()
     expect(page.get_by_text("На связи", exact=True)).to_be_visible()
 
     words = pi.ask("GET", "/static/words.json?wanted=ru")

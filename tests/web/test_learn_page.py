@@ -7,7 +7,17 @@ from playwright.sync_api import expect
 from tests.demo.running import Demo
 from tests.end_to_end.pi import CAR_A, LIGHTS, STRANGER, YARD_OFF, YARD_ON, Sent
 from tests.support.programs import wait_for
-from tests.web.finding import button, card, expect_state, fits, sheet, tab, visit
+from tests.web.finding import (
+    before_and_after_a_restart,
+    button,
+    card,
+    expect_state,
+    fits,
+    restart,
+    sheet,
+    tab,
+    visit,
+)
 from tests.web.served import Served
 
 
@@ -21,6 +31,8 @@ def test_learn_a_fob_and_switch_it(page, serve):
     button(page, "Learn a fob").click()
     page.get_by_label("Name").fill("Сарай <b>")
     button(page, "Start").click()
+    expect(page.locator(".dialogue")).to_be_visible()
+    expect(page.locator("main:focus-within")).to_be_visible()
     for label, code in (("ON", YARD_ON), ("OFF", YARD_OFF)):
         for words in (f"Press {label} on", f"Press {label} again"):
             expect(prompt(page)).to_contain_text(words)
@@ -37,6 +49,9 @@ def test_learn_a_fob_and_switch_it(page, serve):
     pi.wait_sent(YARD_ON, YARD_OFF, YARD_ON)
     tab(page, "Air")
     expect(button(page, "Add as device")).to_have_count(0)
+    restart(page, pi)
+    tab(page, "House")
+    expect_state(page, "Сарай <b>", "OnWeb page")
 
 
 def test_an_unknown_press_becomes_a_remote_whose_button_switches_a_light(page, serve):
@@ -47,7 +62,7 @@ def test_an_unknown_press_becomes_a_remote_whose_button_switches_a_light(page, s
     button(page, "Add as device").click()
     page.get_by_label("Name").fill("Key ring")
     page.get_by_role("radio", name="Remote").check()
-    page.get_by_label("Buttons").fill("top")
+    page.get_by_label("Buttons").fill("открыть")
     button(page, "Start").click()
     expect(prompt(page)).to_contain_text("again")
     pi.press(STRANGER)
@@ -69,15 +84,27 @@ def test_an_unknown_press_becomes_a_remote_whose_button_switches_a_light(page, s
     details.get_by_label("Only after dark").check()
     button(details, "Save").click()
     action = {"device": "yard", "set": "on", "for": "15m", "after_dark": True}
-    wait_for(lambda: pi.learned("remotes", "key_ring")["buttons"]["top"]["action"] == action)
+    wait_for(lambda: pi.learned("remotes", "key_ring")["buttons"]["otkryt"]["action"] == action)
 
     button(details, "Send").click()
     pi.wait_sent(YARD_ON, STRANGER)
 
+    button(details, "Learn it again").click()
+    for words in ("Press button открыть on", "again"):
+        expect(prompt(page)).to_contain_text(words)
+        pi.press(7654321)
+    button(page, "There are no more buttons").click()
+    button(page, "Save it").click()
+    button(page, "Show it in the house").click()
+    for _ in before_and_after_a_restart(page, pi):
+        expect(card(page, "Key ring")).to_contain_text("открыть")
+        kept = pi.learned("remotes", "key_ring")["buttons"]["otkryt"]
+        assert (kept["action"], "7654321" in str(kept)) == (action, True)
 
-def test_a_learned_device_is_renamed_tuned_and_removed(page, tmp_path, start):
+
+def test_a_learned_device_is_renamed_tuned_and_removed(page, tmp_path, start, port):
     body = {"name": "Shed", "code_on": YARD_ON, "code_off": YARD_OFF}
-    pi = start(Served(tmp_path, "").has_learned("devices", shed=body))
+    pi = start(Served(tmp_path, "", port=port).has_learned("devices", shed=body))
     visit(page, pi.url)
     details = sheet(page, "Shed")
     details.get_by_label("Name").fill("Barn")
@@ -96,7 +123,8 @@ def test_a_learned_device_is_renamed_tuned_and_removed(page, tmp_path, start):
     pi.wait_sent(YARD_ON)
     expect_state(page, "Barn", re.compile(r"(19|20):\d\d left"))
 
-    button(details, "Learn it again").click()
+    restart(page, pi)
+    button(sheet(page, "Barn"), "Learn it again").click()
     expect(prompt(page)).to_contain_text("Press ON")
     button(page, "Cancel").click()
     tab(page, "House")
@@ -147,4 +175,23 @@ def test_codes_pasted_from_another_tool_become_a_switch(page, serve):
     pi.wait_sent(YARD_ON, YARD_OFF)
     button(page, "Yes, save it").click()
     button(page, "Show it in the house").click()
-    expect(card(page, "Shed")).to_be_visible()
+    for _ in before_and_after_a_restart(page, pi):
+        expect(card(page, "Shed")).to_be_visible()
+
+
+def test_a_new_kind_of_device_needs_nothing_in_the_learn_tab(page, serve):
+    pi = serve()
+    schema = pi.ask("GET", "/api/schema").json
+    schema["kinds"]["valve"] = {"label": "Valve", "buttons": ["ajar"], "named_codes": "speeds"}
+    variants = schema["sections"]["devices"]["variants"]
+    variants["valve"] = variants["fan"]
+    page.route("**/api/schema", lambda route: route.fulfill(json=schema))
+    visit(page, pi.url + "#learn")
+    labels = [kind["label"] for kind in schema["kinds"].values()]
+    expect(page.locator(".tiles label")).to_have_text([*labels, "Remote", "Detector"])
+    page.get_by_role("radio", name="Valve").check()
+    expect(page.get_by_label("Speeds")).to_have_attribute("placeholder", "ajar")
+    page.get_by_label("Name").fill("Mains")
+    with page.expect_request(lambda request: request.method == "POST") as asked:
+        button(page, "Start").click()
+    assert asked.value.post_data_json["type"] == "valve"

@@ -39,9 +39,12 @@ def test_the_login(page, serve):
     second_window = page.context.new_page()
     second_window.goto(pi.url)
     expect(card(second_window, "porch")).to_be_visible()
+    cookies = page.context.cookies()
     button(page, "Sign out").click()
     expect(page.get_by_label("Password")).to_be_focused()
     expect(second_window.get_by_label("Password")).to_be_visible()
+    pi.restart()
+    page.context.add_cookies(cookies)
     page.reload()
     expect(page.get_by_label("Password")).to_be_visible()
 

@@ -4,7 +4,7 @@ import re
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from rfcontrol.web import api, page
+from rfcontrol.web import api, sessions
 from tests.end_to_end.pi import LIGHTS, YARD_ON
 from tests.support.programs import ROOT, wait_for
 
@@ -36,7 +36,7 @@ def test_metrics_follow_the_house(serve):
 
 
 def test_every_route_is_in_the_reference():
-    paths = {route.path.replace("{name}", "ID") for route in [*api.ROUTES, *page.ROUTES]}
+    paths = {route.path.replace("{name}", "ID") for route in [*api.ROUTES, *sessions.ROUTES]}
     paths = {path.replace("{section}", "SECTION").replace("/{id}", "[/ID]") for path in paths}
     reference = REFERENCE.read_text()
     assert [path for path in paths if "/api/" in path and f"{path}`" not in reference] == []

@@ -113,6 +113,7 @@ def test_the_load_its_cost_and_what_holds_the_power(page, pi):
     expect_state(page, "Stove", "Waiting for power")
     for _ in before_and_after_a_restart(page, pi):
         expect(card(page, "Stove")).to_contain_text("The power is taken by Kettle (1,200 W).")
+        assert pi.api.get("/api/history?subject=stove&kind=waiting")
     expect(glance(page, "Today")).to_contain_text(re.compile(r"Today€(?!0\.00)\d"))
     glance(page, "Today").click()
     energy = page.get_by_role("dialog")

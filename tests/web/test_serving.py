@@ -62,7 +62,7 @@ async def test_an_unfinished_request_is_dropped_but_a_stream_is_not(
     config, send, caplog, monkeypatch
 ):
     async with app.running(config) as daemon:
-        monkeypatch.setattr(connections, "MAX_CHANNEL_WAIT", 1.0)
+        monkeypatch.setattr(connections, "CLIENT_TIMEOUT", 1.0)
         stream = await send(EVENTS)
         for slow in [await send(data) for data in (b"", STATUS[:20], HALF_A_BODY)]:
             assert await slow.read() == b""
@@ -92,7 +92,7 @@ async def test_forgotten_streams_give_way_to_a_new_one(config, send):
 
 
 async def test_a_client_that_never_reads_is_dropped(config, monkeypatch):
-    monkeypatch.setattr(connections, "MAX_CHANNEL_WAIT", 0.5)
+    monkeypatch.setattr(connections, "CLIENT_TIMEOUT", 0.5)
     loop, ask = asyncio.get_running_loop(), STATUS.replace(b"api/status", b"static/base.css")
     async with app.running(config):
         with socket.socket() as deaf:

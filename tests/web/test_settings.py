@@ -1,5 +1,7 @@
 """The routes that change and remove what was learned."""
 
+from urllib.parse import quote
+
 import pytest
 
 from tests.end_to_end.pi import LIGHTS
@@ -39,6 +41,15 @@ def test_a_buttons_action_is_set_and_cleared(pi):
     for wanted in (action, None):
         entry = pi.ask("PATCH", "/api/remotes/ring/settings", {"actions": {"a": wanted}}).json
         assert entry["settings"]["actions"] == {"a": wanted, "b": {"device": "gate"}}
+
+
+def test_a_name_stands_in_a_route_even_with_a_slash(pi):
+    name = "Ворота 1/2 %41"
+    pi.ask("PATCH", "/api/devices/gate/settings", {"name": name})
+    path = f"/api/devices/{quote(name, safe='')}"
+    assert pi.ask("GET", path).json["id"] == "gate"
+    assert pi.ask("GET", f"{path}/settings").json["id"] == "gate"
+    assert list(pi.ask("POST", f"{path}/set", {"state": "PRESS"}).json["devices"]) == ["gate"]
 
 
 def test_the_owners_entries_are_read_only(pi):

@@ -9,9 +9,9 @@ from rfcontrol.config import load_config
 from tests.end_to_end.pi import HEATER_OFF, HEATER_ON, STRANGER, YARD_OFF, YARD_ON
 from tests.notify.test_end_to_end import Service
 from tests.support.programs import wait_for
-from tests.web.finding import button, card, fits, tab, visit
+from tests.web.finding import button, card, fits, restart, tab, visit
 from tests.web.forms import add, edit, field, part, save
-from tests.web.test_house_page import hear_thermometer
+from tests.web.served import hear_thermometer
 
 pytestmark = pytest.mark.slow
 
@@ -72,6 +72,8 @@ def follow_the_guide(page, pi, phone):
     button(sheet, "Close").click()
     expect(guide).to_contain_text("Your house is set up")
     button(guide, "Hide").click()
+    tab(page, "Air")
+    expect(page.locator(".deliveries li")).to_contain_text("Json 1Last sent")
 
 
 def add_the_rest(page, pi):
@@ -147,9 +149,9 @@ def test_an_empty_house_is_set_up_through_the_page_alone(page, serve, start):
     follow_the_guide(page, pi, phone)
     add_the_rest(page, pi)
 
-    pi.stop()
-    pi.start()
-    page.reload()
+    restart(page, pi)
+    tab(page, "Air")
+    expect(page.locator(".deliveries li")).to_contain_text("Json 1")
     tab(page, "Setup")
     for section, words in {
         "Schedules": "Sunset + 30 min",

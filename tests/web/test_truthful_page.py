@@ -1,20 +1,23 @@
 """The page says only what is true, and drops no tap. The tests share one daemon."""
 
 import re
+import resource
 import time
-from datetime import date, timedelta
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.end_to_end.pi import STRANGER, YARD_ON
-from tests.support.daemon import DaemonProcess
+from tests.support.home import Home
 from tests.support.programs import wait_for
 from tests.web.finding import (
     before_and_after_a_restart,
     button,
     card,
     expect_state,
+    restart,
     sheet,
     tab,
     visit,
@@ -52,10 +55,6 @@ def pi(tmp_path_factory):
         yield pi
 
 
-class WithOwnRadios(Served):
-    write_config = DaemonProcess.write_config
-
-
 def notice(page):
     return page.locator("#page > .notices")
 
@@ -79,12 +78,15 @@ def test_a_tap_that_got_no_answer_does_not_happen_later(page, pi):
     with pi.frozen():
         with page.expect_request("**/attic/set") as tap:
             button(card(page, "Attic"), "On").click()
+        expect(page.get_by_role("alert")).to_contain_text("No connection")
         expect(notice(page)).to_contain_text("No answer came")
         expect(page.get_by_text("All is well")).to_have_count(0)
     expect(page.get_by_text("Live", exact=True)).to_be_visible()
     expect(notice(page)).to_be_empty()
     assert int(tap.value.headers["x-not-after"]) <= time.time()
-    assert pi.state("attic") == "UNKNOWN"
+    expect(page.get_by_role("alert")).to_be_empty()
+    for _ in before_and_after_a_restart(page, pi):
+        expect_state(page, "Attic", "State unknown")
 
 
 def test_a_second_order_is_sent_while_the_first_is_under_way(page, pi):
@@ -103,6 +105,22 @@ def test_a_second_order_is_sent_while_the_first_is_under_way(page, pi):
     button(details, "Start").click()
     for _ in before_and_after_a_restart(page, pi):
         expect_state(page, "Hall", "3 days left")
+
+
+def test_of_two_taps_that_the_network_swaps_the_later_counts(page, pi):
+    visit(page, pi.url)
+    hall, held = card(page, "Hall"), []
+    page.route("**/hall/set", lambda route: held.append(route))
+    for label in ("On", "Off"):
+        button(hall, label).click()
+        expect(button(hall, label)).to_have_attribute("aria-busy", "true")
+    for label, route in zip(("Off", "On"), reversed(held), strict=True):
+        route.continue_()
+        expect(button(hall, label)).not_to_have_attribute("aria-busy", "true")
+    expect(notice(page)).to_be_empty()
+    page.unroute("**/hall/set")
+    for _ in before_and_after_a_restart(page, pi):
+        expect_state(page, "Hall", "OffWeb page")
 
 
 def test_a_target_is_kept_by_a_reload_at_once_and_a_plan_by_a_new_time(page, pi):
@@ -140,7 +158,9 @@ def test_a_cold_room_that_is_not_heated_says_why_and_a_failed_chart_is_fetched_a
     expect(stove).to_contain_text("The chart could not be fetched")
     expect(stove).not_to_contain_text("Heated")
     page.unroute("**/stove/temperatures*")
-    expect(stove).to_contain_text("Heated 0.0 h")
+    for _ in before_and_after_a_restart(page, pi):
+        expect(stove).to_contain_text("Heated 0.0 h")
+        expect_state(page, "Stove", "Resting")
 
 
 def test_history_is_searched_in_the_daemon_and_keeps_its_filters(page, pi):
@@ -161,6 +181,7 @@ def test_history_is_searched_in_the_daemon_and_keeps_its_filters(page, pi):
     page.get_by_label("Show").select_option("Presses")
     expect(lines(page).first).to_contain_text("2 times since")
     tab(page, "House")
+    expect_state(page, "Yard light", "OnFob")
     button(sheet(page, "Yard light"), "Show its history").click()
     expect(page.get_by_label("Show")).to_have_value("")
     page.reload()
@@ -198,24 +219,28 @@ def test_a_double_tap_does_not_press_what_the_first_tap_has_brought(page, pi):
     page.mouse.up(click_count=2)
     tab(page, "Air")
     assert not [url for url in asked if "pause" in url]
+    restart(page, pi)
+    tab(page, "House")
+    expect_state(page, "Night", "Paused")
 
 
 def test_back_closes_a_sheet_and_closing_leaves_no_step_behind(page, pi):
     visit(page, f"{pi.url}#air")
     tab(page, "House")
-    details = sheet(page, "Hall")
-    page.go_back()
-    expect(details).to_be_hidden()
+    for _ in before_and_after_a_restart(page, pi):
+        details = sheet(page, "Hall")
+        page.go_back()
+        expect(details).to_be_hidden()
     button(sheet(page, "Hall"), "Close").click()
     page.wait_for_function("() => !history.state")
     page.go_back()
     expect(page.locator("nav [aria-current]")).to_have_text("Air")
 
 
-def test_an_on_that_no_radio_has_sent_is_not_lit_and_alerts_take_one_row(page, tmp_path, start):
+def test_an_on_that_no_radio_has_sent_is_not_lit_and_alerts_take_one_row(page, tmp_path, serve):
     unplugged = "".join(f"  {name}: {{type: serial, port: {tmp_path / name}}}\n" for name in "abc")
     shed = "devices: {shed: {name: Shed, code_on: 1001, code_off: 1004, radio: a}}"
-    pi = start(WithOwnRadios(tmp_path, f"radios:\n  pi: {{type: mock}}\n{unplugged}{shed}"))
+    pi = serve(f"radios:\n  pi: {{type: mock}}\n{unplugged}{shed}")
     visit(page, pi.url)
     button(card(page, "Shed"), "On").click()
     for _ in before_and_after_a_restart(page, pi):
@@ -234,3 +259,53 @@ def test_an_on_that_no_radio_has_sent_is_not_lit_and_alerts_take_one_row(page, t
     pi.api.post("/api/reload")
     expect(card(page, "Shed")).to_have_class(re.compile(r"\bon\b"))
     expect(notice(page)).to_be_empty()
+
+
+MOCK = "radios: {pi: {type: mock}}\n"
+
+
+def test_a_change_that_the_card_did_not_take_is_said_to_be_unsaved(page, serve):
+    pi = serve(MOCK + "devices: {shed: {name: Shed, code_on: 1001, code_off: 1004}}")
+    visit(page, pi.url)
+    with page.expect_response("**/shed/set"):
+        button(card(page, "Shed"), "Off").click()
+    resource.prlimit(pi.process.pid, resource.RLIMIT_FSIZE, (0, 0))
+    button(card(page, "Shed"), "On").click()
+    expect(notice(page)).to_contain_text("Done, but not saved: a restart would forget it.")
+    expect_state(page, "Shed", "OnWeb page")
+    restart(page, pi)
+    expect_state(page, "Shed", "OffWeb page")
+
+
+COLD_ROOM = """
+sensors: {room: {%s}}
+devices:
+  stove: {name: Stove, type: heater, code_on: 4433, code_off: 4436,
+    thermostat: {sensor: room, target: 18, min_cycle: 0s}}
+"""
+
+
+def heat_flat_out_and_crash_8_hours_ago(folder):
+    past = Home(folder, COLD_ROOM % "topic: room", wall=time.time() - 30 * 3600).start()
+    for step in range(22 * 6):
+        past.publish("room", min(12, 8 + step / 2) + step % 2 / 10)
+        past.wait(600)
+    past.crash()
+
+
+def test_a_small_heater_a_late_plan_and_the_gap_that_a_crash_leaves(page, tmp_path, serve):
+    with ThreadPoolExecutor() as thread:  # this one has Playwright's event loop
+        thread.submit(heat_flat_out_and_crash_8_hours_ago, tmp_path).result()
+    (thermometer := tmp_path / "temperature").write_text("12000\n")
+    pi = serve(MOCK + COLD_ROOM % f"file: {thermometer}")
+    visit(page, pi.url)
+    soon = datetime.now(UTC) + timedelta(hours=2)
+    details = sheet(page, "Stove")
+    details.get_by_label("Have the room warm by").fill(f"{soon:%Y-%m-%dT%H:%M}")
+    details.get_by_label("To °C").fill("25")
+    button(details, "Plan").click()
+    stove = card(page, "Stove")
+    for _ in before_and_after_a_restart(page, pi):
+        expect(stove).to_contain_text(re.compile(r"Late: only 1\d\.\d° by then, and "))
+        expect(stove).to_contain_text("This heater is too small for this weather.")
+        expect(stove).to_contain_text(re.compile(r"Heated 1[56]\.\d h"))

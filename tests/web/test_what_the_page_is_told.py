@@ -9,6 +9,7 @@ import pytest
 from rfcontrol.core.alerts import ALERT_KINDS
 from rfcontrol.core.causes import Cause
 from rfcontrol.web.page_sentences import INSTEAD_OF
+from scripts import catalogues
 from tests.support.asgi import ask
 from tests.support.home import Home
 from tests.support.programs import ROOT
@@ -200,6 +201,22 @@ def test_each_sentence_that_the_page_replaces_still_exists():
 def test_no_alert_sends_the_pages_reader_to_a_terminal():
     said = [text for kind in ALERT_KINDS.values() for text in (kind.text, kind.remedy)]
     assert [text for text in said if "`rfcontrol" in INSTEAD_OF.get(text, text)] == []
+
+
+#: How those sentences start that only the editor of a file, a script or a terminal can meet.
+NOT_FROM_THE_PAGE = (
+    *("`<<` takes", "write `key: value`", "expected `key: value`", "this looks like Home"),
+    *("run `rfcontrol password`", "on {host} other machines", "a node needs a radio"),
+    *("run `sudo rfcontrol password", "run `sudo chgrp"),  # nobody can sign in
+    *("this transmit_raw", "this ESPHome log"),  # of ESPHome's own file
+)
+
+
+def test_no_sentence_that_the_page_can_show_has_a_command_a_flag_or_yaml():
+    for_a_terminal = re.compile(r"`rfcontrol|sudo|install\.sh| --[a-z]|`\S+: |` section")
+    said = {INSTEAD_OF.get(entry.msgid, entry.msgid) for entry in catalogues.extract()}
+    found = [text for text in said if for_a_terminal.search(text)]
+    assert [text for text in found if not text.startswith(NOT_FROM_THE_PAGE)] == []
 
 
 def test_the_page_has_words_for_every_cause():
