@@ -8,59 +8,45 @@ import click
 
 from rfcontrol.core.errors import BadInput, Failure, closest
 
-#: Under each heading of `--help`: a command, and the module in this package that defines it.
+#: The headings of `--help`.
 _SECTIONS = {
-    "Setting up": {
-        "demo": "demo",
-        "learn": "learn",
-        "import": "import_",
-        "pair": "control",
-        "password": "password",
-        "check": "check",
-        "reload": "control",
-    },
-    "Every day": {
-        "status": "status",
-        "switch": "control",
-        "thermostat": "control",
-        "home": "household",
-        "away": "household",
-        "reset": "household",
-        "schedule": "household",
-        "energy": "energy",
-    },
-    "Looking after it": {
-        "doctor": "doctor",
-        "history": "history",
-        "notify": "notify",
-        "backup": "backup",
-        "restore": "backup",
-    },
-    "Signals": {"sniff": "sniff", "send": "send", "decode": "decode", "encode": "encode"},
-    "Run by the service": {"run": "run", "node": "node", "safe-stop": "safe_stop"},
-    "Apart from the house": {"collide": "collide"},
+    "Setting up": ("demo", "learn", "import", "pair", "password", "check", "reload"),
+    "Every day": ("status", "switch", "thermostat", "home", "away", "reset", "schedule", "energy"),
+    "Looking after it": ("doctor", "history", "notify", "backup", "restore"),
+    "Signals": ("sniff", "send", "decode", "encode"),
+    "Run by the service": ("run", "node", "safe-stop"),
+    "Apart from the house": ("collide",),
 }
-_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+_COMMANDS = [name for names in _SECTIONS.values() for name in names]
+#: Every other command is in the module of its own name.
+_MODULES = {
+    **dict.fromkeys(("switch", "thermostat", "pair", "reload"), "control"),
+    **dict.fromkeys(("home", "away", "reset", "schedule"), "household"),
+    **dict.fromkeys(("history", "energy", "notify"), "reports"),
+    "restore": "backup",
+    "import": "import_",
+    "safe-stop": "safe_stop",
+}
 
 
 def _command(name: str) -> click.Command:
-    members = vars(import_module(f"{__name__}.{_MODULES[name]}")).values()
+    members = vars(import_module(f"{__name__}.{_MODULES.get(name, name)}")).values()
     return next(m for m in members if isinstance(m, click.Command) and m.name == name)
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in _MODULES:
+        if cmd_name in _COMMANDS:
             return _command(cmd_name)
-        if not ctx.resilient_parsing and (guess := closest(cmd_name, _MODULES)):
+        if not ctx.resilient_parsing and (guess := closest(cmd_name, _COMMANDS)):
             ctx.fail(f"No such command {cmd_name!r}. Did you mean {guess}?")
         return None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, _MODULES))
+        width = max(map(len, _COMMANDS))
         for heading, names in _SECTIONS.items():
             with formatter.section(heading):
                 rows = [

@@ -56,14 +56,7 @@ def switch(
 @click.option("--by", "warm_by", metavar="TIME", help="Reach the target by then; `none` cancels.")
 @config_option
 @json_option
-def thermostat(
-    name: str,
-    target: str | None,
-    mode: str | None,
-    warm_by: str | None,
-    config_path: Path,
-    as_json: bool,
-) -> None:
+def thermostat(name: str, config_path: Path, as_json: bool, **options: str | None) -> None:
     """Show or set the thermostat of a heater, or those of a group.
 
     \b
@@ -72,7 +65,9 @@ def thermostat(
       rfcontrol thermostat bedroom_heater --mode off
       rfcontrol thermostat bedroom_heater --target 20 --by "Friday 18:00"
     """
-    body = given(target=target, mode=mode, warm_by="" if warm_by == "none" else warm_by)
+    body = given(**options)
+    if body.get("warm_by") == "none":
+        body["warm_by"] = ""
     path = f"/api/devices/{path_part(name)}"
     with connect(config_path, only_looking=not body) as client:
         device = client.post(f"{path}/thermostat", body) if body else client.get(path)

@@ -10,7 +10,8 @@ from pathlib import Path
 import click
 
 from rfcontrol.cli.options import config_option, json_option
-from rfcontrol.doctor import Finding, examine
+from rfcontrol.doctor.examination import Examination
+from rfcontrol.doctor.findings import Finding
 
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red", "skip": None}
 _TITLE_WIDTH = 16
@@ -35,7 +36,7 @@ def doctor(no_send: bool, config_path: Path, as_json: bool) -> None:
       rfcontrol doctor --json | jq '.findings[] | select(.status == "fail")'
     """
     findings = []
-    for finding in examine(config_path, send=not no_send):
+    for finding in Examination(config_path, send=not no_send).run():
         findings.append(finding)
         if not as_json:
             click.echo(_lines(finding))

@@ -1,5 +1,6 @@
 """The `devices` section."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,9 +21,12 @@ from rfcontrol.core.fields import Fields
 from rfcontrol.core.keys import advice_for, keys_of, read_keys
 from rfcontrol.core.messages import joined, msg
 from rfcontrol.core.node import Node
+from rfcontrol.core.problems import Problem
 from rfcontrol.house.kinds import DEFAULT_TYPE, DEVICE_TYPES
+from rfcontrol.model.resends import HOUR, RESEND_SHARE, resend_seconds
 from rfcontrol.model.settings import Device, Wiring
 from rfcontrol.radios import why_unsendable
+from rfcontrol.radios.settings import RadioSettings
 from rfcontrol.signals import DEFAULT_REPEATS, Transmission
 
 #: Each key that some kind has, with the first such kind.
@@ -174,3 +178,27 @@ def _transmissions(fields: Fields, codes: SignalsByKey, repeats: int) -> dict[st
         except BadInput as error:
             fields.error(key, error.message)
     return sent
+
+
+def airtime_warnings(
+    devices: Mapping[str, Device], radios: Mapping[str, RadioSettings], nodes: Mapping[str, Node]
+) -> list[Problem]:
+    """One for each radio whose resends overload it, at the device that takes most of it."""
+    needs: dict[str, dict[str, float]] = defaultdict(dict)
+    for name, device in devices.items():
+        if device.resend and device.radios and device.radios[0] in radios:
+            needs[device.radios[0]][name] = resend_seconds(device)
+    warnings = []
+    for radio, seconds in needs.items():
+        needed, allowed = sum(seconds.values()), radios[radio].duty_cycle * HOUR * RESEND_SHARE
+        if needed > allowed:
+            text = msg(
+                "the resends on radio {radio} need up to {needed:.0f} s of airtime an hour, but "
+                "its `duty_cycle` leaves them {allowed:.0f} s, so they will be late: give this "
+                "device or others a longer `resend`, or another radio",
+                radio=radio,
+                needed=needed,
+                allowed=allowed,
+            )
+            warnings.append(nodes[max(seconds, key=seconds.__getitem__)].problem(text))
+    return warnings

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from rfcontrol.config import site
 from rfcontrol.config.actions import ActionReader
-from rfcontrol.config.airtime import airtime_warnings
 from rfcontrol.config.codes import Codes
-from rfcontrol.config.devices import DeviceReader
+from rfcontrol.config.devices import DeviceReader, airtime_warnings
 from rfcontrol.config.document import Parser, read_bytes
 from rfcontrol.config.radios import Radios
 from rfcontrol.config.remotes import RemoteReader
@@ -51,13 +50,9 @@ def pairing_file(path: Path, sensor: str) -> Path:
     return devices_folder(path) / f"{sensor}.paired.yaml"
 
 
-def load_config(path: Path) -> Config:
+def load_config(path: Path, changes: Changes | None = None) -> Config:
     """Raises ConfigError with every problem of every file."""
-    return load_with(path, {})
-
-
-def load_with(path: Path, changes: Changes) -> Config:
-    path = path.absolute()
+    path, changes = path.absolute(), changes or {}
     report = Report(path.parent)
     extra = _extra_files(devices_folder(path), changes, report)
     return _load(path, {file: changes.get(file) for file in (path, *extra)}, report)

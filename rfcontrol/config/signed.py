@@ -17,7 +17,7 @@ from typing import Any
 import yaml
 
 from rfcontrol.config.document import LOADER, read_bytes
-from rfcontrol.config.loader import Changes, devices_folder, load_with
+from rfcontrol.config.loader import Changes, devices_folder, load_config
 from rfcontrol.core.errors import BadInput, Failure
 from rfcontrol.model.settings import Config
 from rfcontrol.system.atomic_write import sync, write_beside
@@ -79,7 +79,7 @@ def locked(config: Config) -> Iterator[None]:
 
 def write(config: Config, changes: Changes, *, secret: bool = False) -> Config:
     """Only if the whole configuration is valid with `changes`. Hold `locked` meanwhile."""
-    changed = load_with(config.path, changes)
+    changed = load_config(config.path, changes)
     folder = devices_folder(config.path)
     _make_folder(folder)
     with ExitStack() as stack:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 from rfcontrol.client.connection import Client, connect
@@ -16,19 +15,15 @@ from rfcontrol.doctor.radios import check_radio, judge_noise
 from rfcontrol.doctor.radios_alone import radios_alone
 
 #: Seconds, with room for a Pi Zero.
-_ANSWER_WITHIN = 15.0
 _WORK_WITHIN = 60.0
 _RADIOS_SETTLE_WITHIN = 6.0
 _RESTART = "restart it: `sudo systemctl restart rfcontrol`"
 
 
-def examine(config_path: Path, *, send: bool) -> Iterator[Finding]:
+class Examination:
     """Without `send`, nothing is transmitted. Main thread only."""
-    return _Examination(config_path, send).run()
 
-
-class _Examination:
-    def __init__(self, config_path: Path, send: bool) -> None:
+    def __init__(self, config_path: Path, *, send: bool) -> None:
         self._path, self._send = config_path, send
         self._config: Config | None = None
         #: The daemon's status, or the stored one while none runs.
@@ -39,35 +34,31 @@ class _Examination:
         self._heard_a_loop: set[str] = set()
 
     def run(self) -> Iterator[Finding]:
-        yield from run_check("configuration", self._load, _WORK_WITHIN, remedy="check the path")
-        yield from run_check("daemon", self._find_daemon, _ANSWER_WITHIN, remedy=_RESTART)
+        yield from run_check("configuration", self._load(), _WORK_WITHIN, remedy="check the path")
+        yield from run_check("daemon", self._find_daemon(), remedy=_RESTART)
         config, report = self._config, self._report
         running = report if report and report["running"] else None
         gpio = [name for name, radio in self._settings.items() if radio.board == "gpio"]
         if gpio:
             held = any(self._radios.get(name, {}).get("available") for name in gpio)
-            yield from run_check("libraries", partial(check_gpio, held), _WORK_WITHIN)
+            yield from run_check("libraries", check_gpio(held), _WORK_WITHIN)
         yield from self._check_radios()
         if config or running:
-            broker = partial(surroundings.check_broker, config.mqtt if config else None, running)
-            yield from run_check(
-                "broker", broker, _ANSWER_WITHIN, remedy=surroundings.BROKER_REMEDY
-            )
+            broker = surroundings.check_broker(config.mqtt if config else None, running)
+            yield from run_check("broker", broker, remedy=surroundings.BROKER_REMEDY)
         if report is None:
             yield Finding("alerts", "skip", "these, the clock and the store need the above mended")
             return
-        yield from run_check("clock", partial(surroundings.check_clock, report), _ANSWER_WITHIN)
-        store = partial(surroundings.check_store, config.state_dir if config else None, report)
-        yield from run_check("store", store, _ANSWER_WITHIN)
+        yield from run_check("clock", surroundings.check_clock(report))
+        state_dir = config.state_dir if config else None
+        yield from run_check("store", surroundings.check_store(state_dir, report))
         if config and config.web and config.web.password_file:
-            page = partial(surroundings.check_password, config.web.password_file)
-            yield from run_check("page", page, _ANSWER_WITHIN)
+            yield from run_check("page", surroundings.check_password(config.web.password_file))
         if config and config.notify:
-            sending = partial(surroundings.check_messages, self._path, self._send)
-            yield from run_check(
-                "messages", sending, 2 * _WORK_WITHIN, remedy=surroundings.MESSAGES_REMEDY
-            )
-        yield from run_check("alerts", partial(surroundings.check_alerts, report), _ANSWER_WITHIN)
+            sending = surroundings.check_messages(self._path, self._send)
+            remedy = surroundings.MESSAGES_REMEDY
+            yield from run_check("messages", sending, 2 * _WORK_WITHIN, remedy=remedy)
+        yield from run_check("alerts", surroundings.check_alerts(report))
 
     @property
     def _settings(self) -> Mapping[str, RadioSettings]:
@@ -108,8 +99,7 @@ class _Examination:
         cleanup = ExitStack()
         remedy = "stop whatever else uses the radios, and try again"
         try:
-            reach = partial(self._reach_radios, cleanup)
-            yield from run_check("radio", reach, _WORK_WITHIN, remedy=remedy)
+            yield from run_check("radio", self._reach_radios(cleanup), _WORK_WITHIN, remedy=remedy)
             for name, radio in self._radios.items():
                 yield from check_radio(radio, self._settings.get(name))
             working = [
@@ -120,13 +110,13 @@ class _Examination:
             ]
             for name in working:
                 if self._radios[name]["can_send"]:
-                    check = partial(self._check_loop, name, working)
+                    check = self._check_loop(name, working)
                     yield from run_check("loop", check, _WORK_WITHIN, subject=name)
             for name in working:
                 if self._radios[name]["can_hear"]:
                     yield judge_noise(self._radios[name], name in self._heard_a_loop)
         finally:
-            released = run_check("radio", partial(_release, cleanup), _ANSWER_WITHIN)
+            released = run_check("radio", _release(cleanup))
         yield from released
 
     def _reach_radios(self, cleanup: ExitStack) -> Iterator[Finding]:
@@ -172,6 +162,6 @@ class _Examination:
         yield Finding("loop", "skip", reason, subject=sender)
 
 
-def _release(cleanup: ExitStack) -> list[Finding]:
+def _release(cleanup: ExitStack) -> Iterator[Finding]:
     cleanup.close()
-    return []
+    yield from ()

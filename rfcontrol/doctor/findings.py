@@ -1,7 +1,7 @@
 """What a check found, and how a check is kept from hanging or from ending the others."""
 
 import signal
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -37,13 +37,13 @@ class _OutOfTime(BaseException):
 
 def run_check(
     check: str,
-    work: Callable[[], Iterable[Finding]],
-    seconds: float,
+    work: Iterator[Finding],
+    seconds: float = 15.0,
     *,
     subject: str | None = None,
     remedy: str = SEE_THE_LOG,
 ) -> list[Finding]:
-    """What `work` finds; if it raises or takes too long, that is one more. Main thread only."""
+    """What `work` yields; if it raises or takes too long, that is one more. Main thread only."""
 
     def ring(*_: object) -> None:
         raise _OutOfTime
@@ -54,7 +54,7 @@ def run_check(
         # It rings again, since the clean-up after an interruption may hang as well.
         signal.setitimer(signal.ITIMER_REAL, seconds, 2.0)
         try:
-            found.extend(work())
+            found.extend(work)
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
     except _OutOfTime:

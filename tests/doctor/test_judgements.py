@@ -22,11 +22,11 @@ def test_a_check_that_hangs_even_in_its_clean_up_keeps_what_it_found():
         finally:
             threading.Event().wait()
 
-    assert [finding.status for finding in run_check("a", work, 0.5)] == ["ok", "fail"]
+    assert [finding.status for finding in run_check("a", work(), 0.5)] == ["ok", "fail"]
 
 
 def test_a_check_that_breaks_down_is_a_finding():
-    (finding,) = run_check("a", lambda: [{}["key"]], 60)
+    (finding,) = run_check("a", ({}[key] for key in ["key"]), 60)
     assert (finding.status, finding.text) == ("fail", "the check broke down (KeyError('key'))")
 
 
@@ -39,9 +39,10 @@ def test_a_check_that_breaks_down_is_a_finding():
 )
 def test_a_remedy_is_a_field_and_never_guessed_from_the_words(reason, text, remedy):
     def work():
+        yield from ()
         raise Failure("down: {reason}", reason=reason)
 
-    (finding,) = run_check("a", work, 60, remedy="the usual")
+    (finding,) = run_check("a", work(), 60, remedy="the usual")
     assert (finding.text, finding.remedy) == (text, remedy)
 
 
