@@ -2,6 +2,11 @@
 
 from rfcontrol.core.messages import msg
 
+_AS_SERVICE = msg("run rfcontrol as the service that the installer sets up")
+_NEEDS_BROKER = msg("this needs an MQTT broker, which can be set only in the configuration file")
+_OTHER_TYPE = msg("this is for another type: leave it empty, or change the type")
+_BOTH_FIELDS = msg("fill in both fields of each line")
+
 #: By the template that it replaces, whose arguments it is filled in with.
 INSTEAD_OF = {
     "{name} has only a toggle code and its state is unknown, so this might leave it on. "
@@ -97,12 +102,8 @@ INSTEAD_OF = {
     "gpiod is version 1, which is too old: {pip} --upgrade 'gpiod>=2.1'": msg(
         "a GPIO library is too old: run the installer again on the Pi"
     ),
-    "run `{command}`, then log in again or restart the daemon": msg(
-        "run rfcontrol as the service that the installer sets up"
-    ),
-    "run as the service, or raise `ulimit -r` to {level}": msg(
-        "run rfcontrol as the service that the installer sets up"
-    ),
+    "run `{command}`, then log in again or restart the daemon": _AS_SERVICE,
+    "run as the service, or raise `ulimit -r` to {level}": _AS_SERVICE,
     "stop the other program (`sudo systemctl stop rfcontrol` if it is the service), "
     "remove the overlay that uses it from /boot/firmware/config.txt, or choose another "
     "pin": msg("stop whatever else uses it on the Pi, or choose another pin"),
@@ -128,15 +129,9 @@ INSTEAD_OF = {
         "no radio has a receiver: add one, or paste its codes from another tool"
     ),
     # Of the forms.
-    "is read from a broker: add an `mqtt` section": msg(
-        "this needs an MQTT broker, which can be set only in the configuration file"
-    ),
-    "{type} is reached through a broker: add an `mqtt` section": msg(
-        "this needs an MQTT broker, which can be set only in the configuration file"
-    ),
-    "radio {name} needs a broker: add an `mqtt` section": msg(
-        "this needs an MQTT broker, which can be set only in the configuration file"
-    ),
+    "is read from a broker: add an `mqtt` section": _NEEDS_BROKER,
+    "{type} is reached through a broker: add an `mqtt` section": _NEEDS_BROKER,
+    "radio {name} needs a broker: add an `mqtt` section": _NEEDS_BROKER,
     "there is no radio: add one, as in `{example}`": msg(
         "the house needs a radio: add another first"
     ),
@@ -160,29 +155,17 @@ INSTEAD_OF = {
         "fill in its power, or it is not counted towards the limit of {limit:g} W"
     ),
     "must be above min ({min:g} °C)": msg("this must be above the lower limit, {min:g} °C"),
-    "is for `type: {type}`: remove it, or change the type": msg(
-        "this is for another type: leave it empty, or change the type"
-    ),
-    "is for `type: button`: use code_on and code_off, or code_toggle": msg(
-        "this is for another type: leave it empty, or change the type"
-    ),
-    "only a heater has one: add `type: heater`": msg(
-        "this is for another type: leave it empty, or change the type"
-    ),
-    "belongs to a detector: add a type such as `type: smoke`": msg(
-        "this is for another type: leave it empty, or change the type"
-    ),
+    "is for `type: {type}`: remove it, or change the type": _OTHER_TYPE,
+    "is for `type: button`: use code_on and code_off, or code_toggle": _OTHER_TYPE,
+    "only a heater has one: add `type: heater`": _OTHER_TYPE,
+    "belongs to a detector: add a type such as `type: smoke`": _OTHER_TYPE,
     "a heater must go off when nothing controls it: use `safe: off`": msg(
         "a heater must go off when nothing controls it"
     ),
     "has no buttons: add `buttons: {a: 5393}`": msg("it needs at least one button"),
-    "takes each code under its name, as in {low: 5393, high: 5394}": msg(
-        "fill in both fields of each line"
-    ),
-    "takes keys with their values, as in {id: 4021}": msg("fill in both fields of each line"),
-    'takes times with their prices, as in {"07:00": 6.0, "23:00": 2.5}': msg(
-        "fill in both fields of each line"
-    ),
+    "takes each code under its name, as in {low: 5393, high: 5394}": _BOTH_FIELDS,
+    "takes keys with their values, as in {id: 4021}": _BOTH_FIELDS,
+    'takes times with their prices, as in {"07:00": 6.0, "23:00": 2.5}': _BOTH_FIELDS,
     'leaves some days without a price: add one such as "00:00": 6.0': msg(
         "some days have no price: add one from 00:00"
     ),

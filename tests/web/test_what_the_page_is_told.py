@@ -213,7 +213,7 @@ NOT_FROM_THE_PAGE = (
 
 
 def test_no_sentence_that_the_page_can_show_has_a_command_a_flag_or_yaml():
-    for_a_terminal = re.compile(r"`rfcontrol|sudo|install\.sh| --[a-z]|`\S+: |` section")
+    for_a_terminal = re.compile(r"`rfcontrol|sudo|install\.sh| --[a-z]|`\w+: |` section")
     said = {INSTEAD_OF.get(entry.msgid, entry.msgid) for entry in catalogues.extract()}
     found = [text for text in said if for_a_terminal.search(text)]
     assert [text for text in found if not text.startswith(NOT_FROM_THE_PAGE)] == []

@@ -64,7 +64,7 @@ export const facts = (pairs) =>
 
 export const search = (label, value, set) =>
   input("search", value, {
-    type: "search", placeholder: label, "aria-label": label,
+    type: "search", placeholder: t("Search"), "aria-label": label,
     oninput: (event) => set(event.target.value),
   });
 
