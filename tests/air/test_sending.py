@@ -68,6 +68,7 @@ def test_presses_past_the_queues_bound_are_refused(home):
     assert "the send queue is full" in home.seen(ev.Refused)[0].reason
 
 
+@pytest.mark.slow
 def test_a_flood_keeps_to_the_duty_cycle_and_leaves_room_for_a_heaters_off(home):
     home.switch("heater", "on")
     for step in range(2000):

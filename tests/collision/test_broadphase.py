@@ -15,6 +15,7 @@ def assert_agrees_with_all_pairs(centres, radii, within=0):
     assert found.gaps == pytest.approx(gaps[found.first, found.second])
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(
     seed=st.integers(0, 2**32),

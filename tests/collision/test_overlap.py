@@ -45,6 +45,7 @@ def in_shapely(shape):
     return shapely.union_all(shapely.box(x, y, x + 1, y + 1)), 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("one", "other"), [(a, b) for a in SHAPES for b in SHAPES if a <= b])
 @settings(max_examples=200)
 @given(data=st.data())

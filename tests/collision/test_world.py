@@ -138,6 +138,7 @@ def test_collisions_keep_momentum_and_energy(seed, count):
     assert energy(world) == pytest.approx(before, rel=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("radii", "share_filled"),
     [(MIXED, 0.2), (MIXED, 0.75), (MIXED[::10], 0.5), ([100] * 2 + [1] * 60, 0.3)],
@@ -153,6 +154,7 @@ def test_1000_steps_keep_energy_and_keep_discs_inside_and_apart(radii, share_fil
     assert abs(energy(world) / before - 1) < 1e-9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("count", "speed", "dt"), [(1, 1e9, 1e9), (3, 60, 1e9), (50, 1e40, DT)])
 def test_an_absurd_step_ends_with_everything_inside(count, speed, dt):
     world = gas([5] * count, 0.1, speed)

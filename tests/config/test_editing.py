@@ -383,6 +383,7 @@ _JSON = st.recursive(
 _ADDRESSES = [f"{s}/x" for s in loader.SECTIONS] + ["location", "max_watts", "add_to_devices/yard"]
 
 
+@pytest.mark.slow
 @settings(
     max_examples=200, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )

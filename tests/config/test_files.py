@@ -85,6 +85,7 @@ PAST_A_LIMIT = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reason", PAST_A_LIMIT)
 def test_past_a_limit(problems, either_parser, reason):
     (problem,) = problems(PAST_A_LIMIT[reason])
@@ -111,6 +112,7 @@ JUNK = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(data=st.data(), junk=JUNK)
 def test_any_value_anywhere_loads_or_is_explained(tmp_path_factory, data, junk):

@@ -176,6 +176,7 @@ def places(value):
 ODD = [None, "", "b64:", "b64:sg", -1, 1e99, "nan", "é\x07", [], [[]], {}, {"a": None}, "x" * 300]
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(st.booleans(), st.integers(0, 999), st.sampled_from(ODD))
 def test_what_is_imported_from_a_damaged_file_is_valid(tmp_path_factory, is_storage, at, odd):

@@ -30,6 +30,7 @@ def test_one_enormous_line_loses_nothing_however_it_is_cut(start, size):
     assert read_back(text[i : i + size] for i in range(0, len(text), size)) == FRAME * 700
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["", "RAW_Data: ", "Received Raw: "])
 def test_memory_does_not_grow_with_one_enormous_line(start):
     chunk = joined([123456789, -123456789] * 3000) + " "

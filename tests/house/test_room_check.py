@@ -23,6 +23,7 @@ def learned(folder, hours=0, room=None, *, swung=True, **keys):
     return cottage, cottage.rooms["hall"]
 
 
+@pytest.mark.slow
 @SENSORS
 @pytest.mark.parametrize("hour", [0, 6, 9, 13])
 def test_a_welded_relay_is_found_by_night_and_by_day(tmp_path, top, hour):
@@ -36,6 +37,7 @@ def test_a_welded_relay_is_found_by_night_and_by_day(tmp_path, top, hour):
     assert "stuck_on" not in cottage.alerts()
 
 
+@pytest.mark.slow
 @SENSORS
 def test_a_dead_heater_is_found_with_its_time_to_frost_and_teaches_nothing(tmp_path, top):
     cottage, room = learned(tmp_path, top=top)
@@ -60,12 +62,14 @@ def test_faults_are_found_in_a_room_that_has_never_swung(tmp_path, walls, forced
     assert forced or "in as little as" in cottage.alerts()[kind]
 
 
+@pytest.mark.slow
 def test_weeks_at_one_temperature_do_not_make_it_forget_its_walls(tmp_path):
     cottage, _ = learned(tmp_path, room=Room(walls=0.5))
     cottage.live(42 * 24)
     assert cottage.model().cooling_hours == pytest.approx((0.5 + 0.65) / 0.028, rel=0.25)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("walls", [0.5, 4])
 @SENSORS
 def test_the_time_to_frost_is_about_what_the_room_takes(tmp_path, walls, top):
@@ -76,6 +80,7 @@ def test_the_time_to_frost_is_about_what_the_room_takes(tmp_path, walls, top):
     assert (0.8 if top else 0.55) * hours <= foretold <= 1.2 * hours
 
 
+@pytest.mark.slow
 @SENSORS
 @pytest.mark.parametrize("kilowatts", [0.6, 1.5, 2.0, 2.6])
 @pytest.mark.parametrize("swung", [True, False])
@@ -104,6 +109,7 @@ def test_a_stove_and_an_open_window_are_no_faults_and_teach_nothing(tmp_path, to
     assert cottage.model().cooling_hours == pytest.approx(before.cooling_hours, rel=0.35)
 
 
+@pytest.mark.slow
 @SENSORS
 @pytest.mark.parametrize("mild_days", [0, 4])
 def test_a_heater_flat_out_in_a_cold_spell_is_called_too_small_once(tmp_path, top, mild_days):
@@ -130,6 +136,7 @@ def test_a_heavy_room_that_warms_slowly_on_its_first_day_is_no_fault(tmp_path):
     assert cottage.alerted == set()
 
 
+@pytest.mark.slow
 def test_a_summer_without_heating_forgets_nothing(tmp_path):
     cottage, _ = learned(tmp_path)
     gain, cottage.outside = cottage.model().gain, 14

@@ -47,6 +47,7 @@ def ring(when, more=""):
     return config(f"a: {{at: {when}, {more} action: {{device: bell, set: on}}}}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("start", "when", "days", "expected"),
     [
@@ -70,6 +71,7 @@ def test_the_sun_agrees_with_astral_where_astral_has_an_answer():
             assert sun_event(event, place, day, BERLIN) == pytest.approx(expected, abs=90)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("start", "expected"), [("2027-06-20", "OFF"), ("2027-12-20", "ON")])
 def test_dusk_lights_stay_off_in_polar_day_and_on_in_polar_night(start_home, start, expected):
     home = start_home(config(DUSK, latitude=69), wall=at(start))

@@ -129,6 +129,7 @@ def test_a_silent_sensor_ends_the_heating_with_an_alert_even_across_restarts(sta
     assert (feel(home, 15), home.alerts()) == ("ON", set())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mode", "last", "share"), [("heat", 21, 0.25), ("off", 8, 0.25), ("off", 21, 0)]
 )

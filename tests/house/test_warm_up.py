@@ -25,6 +25,7 @@ def cost(cottage):
     return sum(usage.cost for usage in cottage.house.meter.used.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("walls", "most_hours"), [(0.5, 14), (2.5, 38), (5, 70)])
 @pytest.mark.parametrize("top", ["outdoor_sensor: outdoors", ""], ids=["outdoors", "no outdoors"])
 def test_a_warm_up_is_on_time_without_starting_days_early(tmp_path, walls, most_hours, top):
@@ -37,6 +38,7 @@ def test_a_warm_up_is_on_time_without_starting_days_early(tmp_path, walls, most_
     assert not cottage.alerted & FAULTS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("walls", "most_hours"), [(0.5, 24), (2.5, 40), (5, 60)])
 def test_a_room_that_has_never_swung_starts_early_and_pauses_if_it_is_light(
     tmp_path, walls, most_hours
@@ -187,6 +189,7 @@ def test_with_preheat_a_warm_up_takes_the_cheap_nights_before(tmp_path):
     assert costs[1] < 0.9 * costs[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("factor", [0.05, 20])
 def test_frost_limits_and_the_budget_hold_with_a_model_that_is_plainly_wrong(tmp_path, factor):
     keys = {"thermostat": "preheat: 2", "device": "max_on: 1h,"}
@@ -208,6 +211,7 @@ def test_frost_limits_and_the_budget_hold_with_a_model_that_is_plainly_wrong(tmp
     assert cottage.most_watts == 2000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kilowatts", [1.0, 4.5])
 def test_a_room_whose_heater_was_replaced_is_learned_anew(tmp_path, kilowatts):
     cottage = learned(tmp_path)

@@ -56,6 +56,7 @@ def busiest_hour(home):
     )
 
 
+@pytest.mark.slow
 def test_a_flood_of_lamp_commands_delays_no_keep_alive_and_raises_one_alert(start):
     home = start(heaters(2, "100s") + LAMP)
     home.switch("h1", "on")
@@ -71,6 +72,7 @@ def test_a_flood_of_lamp_commands_delays_no_keep_alive_and_raises_one_alert(star
     assert "airtime" not in home.alerts()
 
 
+@pytest.mark.slow
 def test_a_flood_of_commands_to_one_heater_does_not_starve_another(start):
     home = start(heaters(2, "100s"))
     home.switch("h1", "on")

@@ -178,6 +178,7 @@ def test_a_new_repeater_that_passed_for_a_person_is_found_out_by_its_next_copy(h
     assert [press.origin for press in home.presses] == [Origin.PERSON, Origin.REPEATER]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("delays", DELAYS, ids=str)
 def test_beside_a_repeater_the_thermostat_stays_in_charge(home, delays):
     repeat(home, lambda: delays)

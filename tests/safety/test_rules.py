@@ -29,6 +29,7 @@ def alert_lines(home, subject):
     return [entry for entry in home.history(subject) if entry.kind == "alert"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("delay", [0.3, 1.6, 30, 200, 400])
 def test_a_repeater_neither_keeps_a_heater_on_nor_off(premises, delay):
     home = premises(house())

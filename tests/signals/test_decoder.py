@@ -48,6 +48,7 @@ def timeline(pulses):
     return [(count / 1000, event) for count, piece in pieces for event in decoder.feed(piece)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", NOISES)
 def test_noise_is_no_press(rng, kind):
     assert decode(noise(rng, 120, kind)) == []
@@ -57,6 +58,7 @@ def test_rpi_rf_hears_codes_in_that_noise(rng):
     assert any(stock_rpi_rf.heard(noise(rng, 60, kind)) for kind in NOISES)
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow(rng):
     decoder, peaks = Decoder(), []
     tracemalloc.start()
@@ -252,6 +254,7 @@ def test_quality_falls_with_the_signal(rng):
     assert 100 > quality(jitter=50) > quality(clean_share=0.5) > quality(clean_share=0.02) > 0
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.integers(0, 1 << 32), st.integers(300, 90_000))
 def test_the_cutting_does_not_matter(seed, micros):

@@ -29,6 +29,7 @@ def test_a_press_is_heard_though_no_frame_is_clean(signal):
     assert heard.quality < 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("clean_share", "least"), [(0.5, 49), (0.1, 48), (0.01, 45)])
 def test_weak_presses_are_heard_and_never_wrongly(clean_share, least):
     rng, right = random.Random(1), 0

@@ -126,6 +126,7 @@ def test_history_says_who_asked_and_outlives_a_restart(home):
     ]
 
 
+@pytest.mark.slow
 def test_history_is_bounded_and_keeps_the_newest(home, file):
     sizes = []
     for batch in range(30):
