@@ -18,7 +18,7 @@ _MAX_WRAPPED_LINES = 200
 _LONGEST_OBJECT = 4_000
 #: Characters from the start of a line.
 _TIME_WITHIN = 200
-_TITLE = re.compile(r"""(?:- *)?name *: *["']?([^"'#]{1,80}).*|(\w{1,80}):|- .*""")
+_TITLE = re.compile(r"""(?:- *)?name *: *["']?([^"'#]{1,80}).*|(?!name:)(\w{1,80}):|- .*""")
 _STATE = re.compile(r"\b(?:command|payload)_(on|off) *:")
 
 

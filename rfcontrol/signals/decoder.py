@@ -137,8 +137,10 @@ class Decoder:
             if is_long and (measurement := read_thermometer(self._frame_after(opening))):
                 break
         else:
+            if widths[-1] <= 1500 or widths[-2] <= fineoffset.SHORTEST_HIGH:
+                return False
             opening = max(1, len(widths) - 2 - fineoffset.PULSES)
-            measurement = fineoffset.read(self._frame_after(opening)) if widths[-1] > 1500 else None
+            measurement = fineoffset.read(self._frame_after(opening))
             if measurement is None or not measurement.is_plausible:
                 return False
         needed = 1 if measurement.model in fineoffset.MODELS else self._min_frames

@@ -25,6 +25,8 @@ from rfcontrol.signals.thermometers.base import crc8
 MODELS = ("fineoffset-wh2", "fineoffset-wh5")
 #: The most pulses that a frame has.
 PULSES = 2 * 56 - 1
+#: In µs. Most spikes of noise are shorter.
+SHORTEST_HIGH = 250
 _JITTER = 120
 _FRAME = re.compile(r"(1{7,9})(0100[01]{36})([01]{8})?$")
 
@@ -33,7 +35,7 @@ def _slice(tail: Sequence[float]) -> str:
     """The bits at the end of `tail`, as far back as they go."""
     bits = ""
     for i in range(len(tail) - 1, -1, -2):
-        if not (250 < tail[i] < 850 or 1150 < tail[i] < 1850):
+        if not (SHORTEST_HIGH < tail[i] < 850 or 1150 < tail[i] < 1850):
             break
         bits = ("1" if tail[i] < 1000 else "0") + bits
         if i and not 700 < tail[i - 1] < 1350:
