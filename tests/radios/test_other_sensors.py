@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rfcontrol.cli.decode import decode
+from rfcontrol.cli import main
 from rfcontrol.cli.sniff import _heard
 from rfcontrol.config import ConfigError, load_config
 from rfcontrol.daemon import commands, events, views
@@ -145,7 +145,11 @@ def test_decode_gives_readings_and_presses_in_order(tmp_path):
     fob = Transmission((Code(5393),), 10).pulses()
     pulses = [*oregon(215), -2_000_000, *fob, -2_000_000, *acurite(-50)]
     (tmp_path / "air.txt").write_text(" ".join(map(str, pulses)))
-    lines = CliRunner().invoke(decode, [str(tmp_path / "air.txt"), "--json"]).stdout.splitlines()
+    lines = (
+        CliRunner()
+        .invoke(main, ["decode", str(tmp_path / "air.txt"), "--json"])
+        .stdout.splitlines()
+    )
     found = [event.get("model") or event["code"] for event in map(json.loads, lines)]
     assert found == ["Oregon-THGR122N", 5393, "Acurite-Tower"]
 
