@@ -46,7 +46,10 @@ def connect(path: Path, wait: float) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=wait)
     try:
         connection.text_factory = salvage.lenient_text
-        connection.create_function("folded", 1, lambda text: folded(str(text)))
+        # It takes bytes, as text with a damaged letter cannot be passed to Python.
+        connection.create_function(
+            "folded", 1, lambda data: folded(salvage.lenient_text(data or b""))
+        )
         connection.execute("PRAGMA cache_size = -256")
         _check(connection, path)
         # A rollback journal, unlike a write-ahead log, can be read on a full or read-only disk.

@@ -14,7 +14,7 @@ _MOST_WORDS = 8
 _PUNCTUATION = "«»“”\"'(),.:;"
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 _FINDS_WORD = """(
-    instr(folded(subject || x'0a' || "by" || x'0a' || text), {word})
+    instr(folded(CAST(subject || x'0a' || "by" || x'0a' || text AS BLOB)), {word})
     OR kind IN {also} OR subject IN {also} OR "by" IN {also} OR text IN {also}
     OR EXISTS (
         SELECT 1 FROM history_messages AS m, json_tree(iif(json_valid(m.message), m.message, '0'))

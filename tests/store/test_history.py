@@ -104,3 +104,13 @@ def test_rows_that_make_no_sense_are_passed_over(database, value):
         database.write({}, lambda c, s=change: c.execute(f"UPDATE {s} = {value} WHERE id = 2"))
     assert ids(history.entries(9)) == [1, 3]
     assert [sample.at for sample in history.samples("stove", -1)] == [0, 2]
+
+
+def test_a_line_with_a_damaged_letter_spoils_no_search(database):
+    history = History(database)
+    for at, line in enumerate(LINES):
+        history.add(at, *line)
+    save(database, history)
+    damage = "UPDATE history SET text = CAST(x'73ff7265' AS TEXT) WHERE id = 2"
+    database.write({}, lambda connection: connection.execute(damage))
+    assert (ids(history.entries(9, search="ольга")), database.problem) == ([1], None)
