@@ -22,12 +22,11 @@ from rfcontrol.daemon import (
     views,
 )
 from rfcontrol.daemon.core import Daemon
-from rfcontrol.daemon.engine import Role
 from rfcontrol.daemon.outbox import Notice
 from rfcontrol.daemon.when import parse_when
 from rfcontrol.learning.plan import TYPES as LEARNING_TYPES
 from rfcontrol.learning.steps import ENDED as LEARNING_ENDED
 from rfcontrol.model.detectors import Says
 from rfcontrol.model.notify import MOST_ADDRESSES, Heartbeat, Notify, checked_address, checked_token
-from rfcontrol.model.settings import Config, Device, Mqtt, Remote, Sensor, Tls, Web
+from rfcontrol.model.settings import Config, Device, Mqtt, Remote, Sensor, Web
 from rfcontrol.radios.settings import RadioSettings

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from rfcontrol.air.channel import RadioFactory
 from rfcontrol.air.handles import RadioHandle
 from rfcontrol.config import Config, load_config
-from rfcontrol.core.alerts import CONFIG, SENSOR_AMBIGUOUS, Condition
+from rfcontrol.core.alerts import CONFIG, Condition
 from rfcontrol.core.causes import Cause
 from rfcontrol.core.errors import Failure
 from rfcontrol.core.messages import joined, msg
@@ -22,9 +22,7 @@ from rfcontrol.daemon import events as ev
 from rfcontrol.daemon import history_log
 from rfcontrol.daemon.engine import Engine, Phase, Role
 from rfcontrol.daemon.feeds import Feeds
-from rfcontrol.daemon.payloads import FeedReading
 from rfcontrol.daemon.room_models import learn_from_history
-from rfcontrol.house import readings
 from rfcontrol.model.requests import Priority, SendRequest
 from rfcontrol.radios import create_radio
 from rfcontrol.radios.base import Broker, RadioError
@@ -62,11 +60,11 @@ class Daemon(Engine):
             config, role, clock or SystemClock(), make_radio, random or Random(), runtime_dir
         )
         self._learning: Learning | None = None
-        self._feeds = Feeds(broker, self._take_temperature, self._refuse_temperature)
+        self._feeds = Feeds(self, broker)
         self._reloading = asyncio.Lock()
         self._replay: asyncio.Task[None] | None = None
         self._reload_error: str | None = None
-        self.alert_sources.append(self._config_alerts)
+        self.alert_sources += [self._config_alerts, self._feeds.alerts]
         self.store.restore(self.started)
 
     @property
@@ -91,7 +89,7 @@ class Daemon(Engine):
         if failed and len(failed) == len(house.radios) and not self._runs_without_radios:
             raise _would_not_start(failed)
         self.air.reserve_airtime(self.config.devices.values())
-        store.restore_airtime(self.air.radios)
+        store.keep_airtime_of(self.air.radios)
         self.phase = Phase.RUNNING
         if self.passive:
             self.schedule_commit()
@@ -216,27 +214,9 @@ class Daemon(Engine):
                     self._batch.run()
                     await self.air.sender.drained()
 
-    def _take_temperature(self, sensor: str, measured: FeedReading, retained: bool) -> None:
-        with self.changing() as now:
-            readings.take(
-                self.house,
-                sensor,
-                measured.temperature,
-                now,
-                humidity=measured.humidity,
-                battery_low=measured.battery_low,
-                retained=retained,
-            )
-
-    def _refuse_temperature(self, sensor: str, reason: str) -> None:
-        readings.refuse(self.house, sensor, reason)
-        self.schedule_commit()
-
     def _config_alerts(self) -> Iterator[Condition]:
         if self._reload_error:
             yield CONFIG(problem=self._reload_error)
-        for key, problem in self._feeds.problems().items():
-            yield SENSOR_AMBIGUOUS(key, name=self.config.sensors[key].name, problem=problem)
 
 
 def _would_not_start(handles: Iterable[RadioHandle]) -> RadioError:

@@ -215,7 +215,7 @@ class Engine:
 
     def _save(self, keys: Iterable[RecordKey] = (), *, history: bool = True) -> bool:
         clean = self._made_safe or (self.passive and not self.store.previous.crashed)
-        return self.store.save(keys, self.air.radios, self.now(), clean=clean, history=history)
+        return self.store.save(keys, self.now(), clean=clean, history=history)
 
     def _tell_if_unsaved(self, notes: Iterable[Note]) -> None:
         if self.store.is_saved or self.phase is not Phase.RUNNING:

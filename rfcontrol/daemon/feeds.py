@@ -1,14 +1,18 @@
 """Temperatures that do not come over the air: MQTT topics and DS18B20 files."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
+from rfcontrol.core.alerts import SENSOR_AMBIGUOUS, Condition
 from rfcontrol.core.errors import BadInput
-from rfcontrol.core.messages import Message, msg
+from rfcontrol.core.messages import msg
+from rfcontrol.daemon.engine import Engine
 from rfcontrol.daemon.payloads import FeedReading, parse_ds18b20
 from rfcontrol.daemon.topic_reader import TopicReader
+from rfcontrol.house import readings
 from rfcontrol.model.settings import Sensor
 from rfcontrol.radios.base import Broker
 
@@ -17,16 +21,8 @@ _READ_FILE_EVERY = 30.0
 
 
 class Feeds:
-    def __init__(
-        self,
-        broker: Broker | None,
-        take: Callable[[str, FeedReading, bool], None],
-        refuse: Callable[[str, str], None],
-    ) -> None:
-        """`take(sensor, measurement, retained)` and `refuse(sensor, reason)` get the results."""
-        self._broker = broker
-        self._take = take
-        self._refuse = refuse
+    def __init__(self, engine: Engine, broker: Broker | None) -> None:
+        self._engine, self._broker = engine, broker
         self._stoppers: list[Callable[[], object]] = []
         self._loop = asyncio.get_running_loop()
         self._readers: dict[str, TopicReader] = {}
@@ -47,10 +43,10 @@ class Feeds:
                     asyncio.create_task(self._poll(sensor.id, sensor.file)).cancel
                 )
 
-    def problems(self) -> dict[str, Message]:
-        """The sensors that hear several thermometers, each with what to tell the owner."""
-        now = self._loop.time()
-        return {name: text for name, r in self._readers.items() if (text := r.problem(now))}
+    def alerts(self) -> Iterator[Condition]:
+        for key, reader in self._readers.items():
+            if problem := reader.problem(self._loop.time()):
+                yield SENSOR_AMBIGUOUS(key, name=reader.sensor.name, problem=problem)
 
     def _on_message(self, reader: TopicReader, _topic: str, payload: bytes, retained: bool) -> None:
         try:
@@ -71,6 +67,14 @@ class Feeds:
                     sensor, msg("cannot read {path}: {reason}", path=path, reason=error.strerror)
                 )
             await asyncio.sleep(_READ_FILE_EVERY)
+
+    def _take(self, sensor: str, reading: FeedReading, retained: bool) -> None:
+        with self._engine.changing() as now:
+            readings.take(self._engine.house, sensor, now=now, retained=retained, **asdict(reading))
+
+    def _refuse(self, sensor: str, reason: str) -> None:
+        readings.refuse(self._engine.house, sensor, reason)
+        self._engine.schedule_commit()
 
 
 def find_ds18b20s() -> list[Path]:

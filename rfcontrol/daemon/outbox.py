@@ -57,8 +57,8 @@ class Outbox:
         self.marks: dict[str, Any] = {}
         #: Called for each new notice.
         self.on_added: Callable[[], None] = lambda: None
-        #: Address -> whether it gets more than replies. None until the face has said.
-        self._addresses: dict[str, bool] | None = None
+        #: Address -> whether it gets more than replies.
+        self._addresses: dict[str, bool] = {}
 
     def use_addresses(self, addresses: dict[str, bool]) -> None:
         """What is waiting also goes to a new address: it may be a mistyped one, corrected."""
@@ -118,7 +118,7 @@ class Outbox:
     def _lacking(self, notice: Notice) -> list[str]:
         return [
             address
-            for address, gets_all in (self._addresses or {}).items()
+            for address, gets_all in self._addresses.items()
             if address not in notice.sent_to
             and (address == notice.reply_to if notice.reply_to else gets_all)
         ]

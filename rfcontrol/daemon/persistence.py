@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rfcontrol.air.airtime import Airtime
-from rfcontrol.air.handles import RadioHandles
+from rfcontrol.air.handles import RadioHandle
 from rfcontrol.core.alerts import STORE, STORE_DAMAGED, Condition
 from rfcontrol.core.time import Downtime, Now
 from rfcontrol.daemon import restoring
@@ -76,6 +76,7 @@ class Persistence:
             "alerts": Keeper(alerts.record, lambda record, _: alerts.restore(record)),
             **keepers,
         }
+        self._radios: Mapping[str, RadioHandle] = {}
         self._airtimes: dict[str, Airtime] = {}
         #: Tells one state of the database from another.
         self._stamp = self.database.records.get(RUN, {}).get("saved")
@@ -122,26 +123,20 @@ class Persistence:
         self._house.effects.unsaved |= {("device", key) for key in self._house.appliances}
         return True
 
-    def restore_airtime(self, handles: RadioHandles) -> None:
-        for radio, handle in handles.items():
+    def keep_airtime_of(self, radios: Mapping[str, RadioHandle]) -> None:
+        """Restore it now, and save it with every write."""
+        self._radios = radios
+        for radio, handle in radios.items():
             handle.airtime.restore(self.previous.airtime.get(radio, ()))
             self._airtimes[radio] = handle.airtime
 
-    def save(
-        self,
-        keys: Iterable[RecordKey],
-        handles: RadioHandles,
-        now: Now,
-        *,
-        clean: bool,
-        history: bool,
-    ) -> bool:
+    def save(self, keys: Iterable[RecordKey], now: Now, *, clean: bool, history: bool) -> bool:
         """True if the database has taken it. With only the ledger named, it is not written."""
         if self._read_only:
             return False
         keys, written = set(keys), False
         if keys != {_LEDGER}:
-            written = self._save_records(keys - {_LEDGER}, handles, now, clean, history)
+            written = self._save_records(keys - {_LEDGER}, now, clean, history)
         self.ledger_file.write(
             {
                 "relays": [entry.to_json() for entry in self._house.ledger.entries],
@@ -164,9 +159,7 @@ class Persistence:
         if aside := next((p for p in self.database.damaged if os.access(p, os.F_OK)), None):
             yield STORE_DAMAGED(file=str(aside))
 
-    def _save_records(
-        self, keys: set[RecordKey], handles: RadioHandles, now: Now, clean: bool, history: bool
-    ) -> bool:
+    def _save_records(self, keys: set[RecordKey], now: Now, clean: bool, history: bool) -> bool:
         house, saved = self._house, {"saved": asdict(now)}
         for kind, name in list(keys):
             device = house.config.devices.get(name) if kind == "device" else None
@@ -182,7 +175,7 @@ class Persistence:
         if self.database.pending_read:
             return False
         changes |= {("device", key): self._with_unsaved(key) for key in self._unsaved}
-        changes[RUN] = self._run_record(handles, now, clean) | saved
+        changes[RUN] = self._run_record(now, clean) | saved
         if history or house.meter.renames or house.meter.is_due(now):
             written = self._write_with_tables(changes, now, history)
         else:
@@ -245,10 +238,10 @@ class Persistence:
         owner = (self._house.appliances if kind == "device" else self._house.thermometers).get(name)
         return owner.record() if owner else None
 
-    def _run_record(self, handles: RadioHandles, now: Now, clean: bool) -> Record:
+    def _run_record(self, now: Now, clean: bool) -> Record:
         self._triggers.note_clock(now)
         # Kept here, as the radios are gone by the last save of a stop.
-        self._airtimes |= {radio: handle.airtime for radio, handle in handles.items()}
+        self._airtimes |= {radio: handle.airtime for radio, handle in self._radios.items()}
         radios = self._house.config.radios
         airtime = {
             radio: used.record() for radio, used in self._airtimes.items() if radio in radios
