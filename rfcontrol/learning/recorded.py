@@ -11,7 +11,7 @@ from rfcontrol.core.messages import joined, msg
 from rfcontrol.core.problems import listing
 from rfcontrol.learning.buttons import LISTEN_ONLY, NO_SECURITY, LearnedButton, has_keeloq
 from rfcontrol.learning.plan import NO_TOGGLE_HEATER, Plan
-from rfcontrol.learning.recorded_press import recorded_button
+from rfcontrol.learning.recorded_press import recorded_button, state_named_by
 from rfcontrol.recordings.files import play_file, play_text
 from rfcontrol.recordings.names import state_in
 from rfcontrol.recordings.pieces import Name
@@ -84,9 +84,18 @@ def from_recordings(plan: Plan, recordings: Sequence[Recording]) -> Recorded:
     recordings = [_narrowed(plan, recording) for recording in recordings]
     if len(recordings) == 1 and len(recordings[0].names) > 1:
         plan, recordings = _by_names(plan, recordings[0])
+    warnings: list[str] = []
     if plan.has_on_and_off and len(recordings) == 1:
         if plan.needs_off_code:
             raise BadInput(NO_TOGGLE_HEATER)
+        if state := state_named_by(recordings[0].events):
+            warnings.append(
+                msg(
+                    "the one code is named {state}, but is taken for a toggle. If the relay has "
+                    "a code for each state, give both",
+                    state=plan.label(state),
+                )
+            )
         plan = replace(plan, buttons=("toggle",))
     if plan.open_ended:
         plan = replace(plan, buttons=plan.buttons[: len(recordings)], open_ended=False)
@@ -96,7 +105,6 @@ def from_recordings(plan: Plan, recordings: Sequence[Recording]) -> Recorded:
             buttons=joined(", ", map(plan.label, plan.buttons)),
         )
     buttons: list[LearnedButton] = []
-    warnings: list[str] = []
     for id, recording in zip(plan.buttons, recordings, strict=True):
         label = recording.label
         try:

@@ -13,6 +13,7 @@ from rfcontrol.learning.observation import (
     same_size,
 )
 from rfcontrol.learning.tally import ROLLING_CODE, Tally, is_ambiguous, without_fragments
+from rfcontrol.recordings.names import state_in
 from rfcontrol.recordings.playback import Listed
 from rfcontrol.signals import Press, Reading, describe, looks_like_sensor, same_signal
 
@@ -29,8 +30,9 @@ def recorded_button(
         if any(isinstance(event, Reading) for event in events):
             raise BadInput("it holds only a thermometer")
         raise BadInput("it holds no press")
-    steady = _confirmed(pushes) or _clear_press(heard)
-    if _is_listed(steady[0]) and (rivals := _other_buttons(steady, heard)):
+    is_one_command = len(heard) > 1 and state_named_by(events) is not None
+    steady = heard if is_one_command else _confirmed(pushes) or _clear_press(heard)
+    if _is_listed(steady[0]) and not is_one_command and (rivals := _other_buttons(steady, heard)):
         raise _different_codes([steady[0], *rivals])
     button = LearnedButton(id)
     if not confirm(button, steady, steady, earlier):
@@ -38,9 +40,18 @@ def recorded_button(
             "it holds the same code as the file before. For a toggle or a push button, give one "
             "file, with --toggle or --type button"
         )
+    if is_one_command:  # the other product sends them all, one after another
+        in_order = sorted(heard, key=lambda observation: min(observation.pushes))
+        button.signals, button.at_once = tuple(each.typical() for each in in_order), len(heard)
     listed = (press for each in steady for press in each.presses if isinstance(press, Listed))
     button.fewest_repeats = max((press.repeats for press in listed), default=1)
     return button, [each for each in heard if not is_among(each.signal, steady)]
+
+
+def state_named_by(events: Sequence[Press | Reading]) -> str | None:
+    """`on` or `off`, if all are listed under one name that says so."""
+    names = {event.name if isinstance(event, Listed) else () for event in events}
+    return state_in(name[-1])[1] if len(names) == 1 and (name := names.pop()) else None
 
 
 def _pushes_in(presses: Iterable[Press]) -> list[list[Press]]:

@@ -17,6 +17,18 @@ def test_pasted_codes_go_straight_to_the_test(owner):
     assert owner.device().code_off.signals[0].code == 5396
 
 
+def test_an_rpi_rf_switch_keeps_all_the_codes_of_a_state_in_their_order(owner):
+    session = owner.start(pasted=["lamp:\n  code_on: 9001,5393,7001\n  code_off: 5396,7002"])
+    assert "take turns" not in session["notice"]
+    owner.answer("save")
+    codes = owner.device().code_on, owner.device().code_off
+    assert [[s.code for s in code.signals] for code in codes] == [[9001, 5393, 7001], [5396, 7002]]
+
+
+def test_a_lone_code_that_is_named_on_is_no_toggle_without_a_warning(owner):
+    assert "is named ON" in owner.start(pasted=["lamp:\n  code_on: 5393"])["notice"]
+
+
 def test_decoding_is_handed_to_a_thread(owner, monkeypatch):
     handed, to_thread = [], asyncio.to_thread
 
