@@ -50,9 +50,13 @@ class Appliances(dict[str, Appliance]):
 
     def _carry_on(self, old: Appliance, key: str, now: Now) -> None:
         """One that stays of its kind lives on. Another starts from its record, as at a restart."""
-        if type(old) is type(self[key]) and old.follow_edit(self[key], now):
+        new = self[key]
+        if type(old) is type(new) and old.follow_edit(new, now):
             self[key] = old
             return
-        if record := old.record():
-            self[key].restore(record, Downtime(now, now))
+        record = old.record()
         old.retire()
+        if record:
+            new.restore(record, Downtime(now, now))
+        if old.is_on and not new.is_on:  # as with a toggle that is still waiting for the air
+            new.lose_state(now)

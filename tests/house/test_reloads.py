@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from rfcontrol.house.kinds.base import Command
 from rfcontrol.radios.mock import MockRadio
 
 ON, OFF, NEW_ON = 1001, 1002, 2001
@@ -140,4 +141,14 @@ def test_a_device_that_changes_its_type_stays_on_and_keeps_its_timer(start_home,
     home.wait(590 - seconds)
     assert (home.state("x"), set(home.codes())) == ("ON", {ON})
     home.wait(20)
+    assert (home.state("x"), home.codes()[-1]) == ("OFF", OFF)
+
+
+def test_a_waiting_toggle_does_not_switch_on_what_has_become_a_heater(start_home):
+    home = start_home(config("code_toggle: 77", "  bell: {type: button, code: 5, repeats: 50}"))
+    home.switch("x", "off", send=False)
+    home.do(home.daemon.house.command, "bell", Command("on", "test"), home.daemon.now())
+    home.do(home.daemon.house.command, "x", Command("on", "test", 600), home.daemon.now())
+    home.reload(config(HEATER))
+    home.wait(700)
     assert (home.state("x"), home.codes()[-1]) == ("OFF", OFF)
