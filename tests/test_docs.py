@@ -38,6 +38,11 @@ def test_the_energy_example_loads(tmp_path):
     assert load_config(tmp_path / "rfcontrol.yaml").tariff.currency == "RUB"
 
 
+def test_the_automation_example_loads(tmp_path):
+    (tmp_path / "rfcontrol.yaml").write_text(MAIN + yaml_blocks("automation.md")[0])
+    assert load_config(tmp_path / "rfcontrol.yaml").devices["yard"].auto_off == 600
+
+
 def test_the_heating_example_loads(tmp_path):
     (tmp_path / "rfcontrol.yaml").write_text(MAIN + yaml_blocks("heating.md")[0])
     heater = load_config(tmp_path / "rfcontrol.yaml").devices["bedroom_heater"]

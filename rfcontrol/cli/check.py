@@ -11,7 +11,7 @@ from rfcontrol.cli.options import config_option, json_option
 from rfcontrol.cli.output import warn
 from rfcontrol.config import Config, ConfigError, load_config
 from rfcontrol.config.loader import SECTIONS
-from rfcontrol.model.settings import DEFAULT_WARM_RATE, ThermostatSettings
+from rfcontrol.model.devices import DEFAULT_WARM_RATE, ThermostatSettings
 from rfcontrol.signals import Code, Raw, Transmission, to_spec
 
 

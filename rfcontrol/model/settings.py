@@ -15,16 +15,8 @@ from rfcontrol.core.ids import name_key
 from rfcontrol.core.keys import entries_of, key, section
 from rfcontrol.core.messages import msg
 from rfcontrol.core.problems import Problem, listing
-from rfcontrol.core.values import HIGHEST_TARGET, LOWEST_TARGET
 from rfcontrol.model.actions import Action, Group, HomeOrAway, Mode, Scene, Schedule
-from rfcontrol.model.devices import (
-    DEFAULT_WARM_RATE,
-    Device,
-    Pin,
-    ThermostatSettings,
-    Timing,
-    Wiring,
-)
+from rfcontrol.model.devices import Device, Pin, ThermostatSettings, Timing, Wiring
 from rfcontrol.model.notify import Notify
 from rfcontrol.model.remotes import ButtonSettings, Remote
 from rfcontrol.model.sensors import Sensor
@@ -33,9 +25,6 @@ from rfcontrol.model.tariff import Tariff
 from rfcontrol.radios.settings import RadioSettings
 
 __all__ = [
-    "DEFAULT_WARM_RATE",
-    "HIGHEST_TARGET",
-    "LOWEST_TARGET",
     "Action",
     "ButtonSettings",
     "Config",

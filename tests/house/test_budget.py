@@ -151,3 +151,23 @@ def test_a_heater_out_of_reach_that_a_fob_switched_on_keeps_its_watts(start_home
     run(home, 1, b=1)
     home.press(2001)
     assert run(home, 30, a=4, b=1)["a"] == 0
+
+
+def test_a_freezing_room_gets_its_turns_though_it_would_preheat_too(start_home):
+    home = start_home("""
+        max_watts: 2000
+        location: {latitude: 55, longitude: 0, timezone: UTC}
+        tariff: {prices: {"11:00": 1, "18:00": 6}}
+        sensors: {a: {topic: a}, b: {topic: b}}
+        devices:
+          a: {type: heater, code_on: 1, code_off: 2, watts: 1500,
+              thermostat: {sensor: a, target: 1, preheat: 6}}
+          b: {type: heater, code_on: 3, code_off: 4, watts: 1500, thermostat: {sensor: b}}
+    """)
+    states = []
+    for temperature in [0] + [3] * 150:
+        home.publish("a", temperature)
+        home.publish("b", 4)
+        home.wait(60)
+        states.append(home.state("a"))
+    assert states[-90:].count("ON") >= 30

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 
 from rfcontrol.core.time import Now
+from rfcontrol.core.values import LOWEST_TARGET
 from rfcontrol.house.heating import warm_up
 from rfcontrol.house.heating.budget import Budget
 from rfcontrol.house.heating.learner import Learner
@@ -13,7 +14,7 @@ from rfcontrol.house.heating.thermostat import Thermostat, WarmBy
 from rfcontrol.house.heating.warm_up import MOST_SLOTS, SLOT, Request
 from rfcontrol.house.kinds.base import Appliance, Context
 from rfcontrol.house.kinds.heater import Heater
-from rfcontrol.model.settings import DEFAULT_WARM_RATE, LOWEST_TARGET
+from rfcontrol.model.devices import DEFAULT_WARM_RATE
 
 #: Forecasts in one go. The rest wait for the next reading or round, so the loop is not held up.
 _MOST_FORECASTS = 8

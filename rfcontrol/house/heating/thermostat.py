@@ -6,18 +6,14 @@ from dataclasses import asdict, dataclass, replace
 from rfcontrol.core.causes import Cause
 from rfcontrol.core.errors import BadInput
 from rfcontrol.core.time import Now
+from rfcontrol.core.values import HIGHEST_TARGET, LOWEST_TARGET
 from rfcontrol.house import records
 from rfcontrol.house.heating.advice import Advice
 from rfcontrol.house.heating.tracker import Tracker
 from rfcontrol.house.heating.warm_up import SLOT, WarmUp
 from rfcontrol.house.records import Record
 from rfcontrol.house.thermometer import Thermometer
-from rfcontrol.model.settings import (
-    HIGHEST_TARGET,
-    LOWEST_TARGET,
-    Mode,
-    ThermostatSettings,
-)
+from rfcontrol.model.settings import Mode, ThermostatSettings
 
 _DUTY_PERIOD = 1800.0
 #: In mode off, the fallback duty runs unless the room was last this far above the frost floor.
@@ -116,8 +112,8 @@ class Thermostat:
 
     @property
     def is_only_preheating(self) -> bool:
-        """For the price alone: neither its target nor a plan needs the heat."""
-        return self.preheating and not (self.calling or self._is_early)
+        """For the price alone: neither frost, its target nor a plan needs the heat."""
+        return self.preheating and not (self.freezing or self.calling or self._is_early)
 
     @property
     def floor(self) -> float:
