@@ -128,7 +128,7 @@ def test_every_start_repeats_the_wanted_states(home):
 
 
 def test_a_repeating_wall_thermostat_floods_neither_history_nor_disk(home):
-    for _ in range(63):  # until the first lines have been written
+    for _ in range(125):  # until the first lines have been written
         home.press(8001)
         home.wait(59)
     file = home.daemon.store.database.path
@@ -140,7 +140,7 @@ def test_a_repeating_wall_thermostat_floods_neither_history_nor_disk(home):
     assert home.state("boiler") == "ON"
     changed, heard = home.history("boiler")
     assert (changed.kind, changed.count, heard.kind) == ("changed", 1, "heard")
-    assert 175 <= heard.count <= 183  # a press just after our own resend may be its echo
+    assert 235 <= heard.count <= 245  # a press just after our own resend may be its echo
     home.press(8002)
     assert home.state("boiler") == "OFF"
 
