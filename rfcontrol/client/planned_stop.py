@@ -49,9 +49,11 @@ async def stop_as_planned(
                 return False
             if run.has_stopped_safely():
                 return True
+            database = held.enter_context(closing(Database(state_dir)))
+            if not _has_states(database, plan["states"]):
+                return False
             async with asyncio.timeout(_SEND_WITHIN):
                 sent = await _switch_off(plan, make_radio)
-            database = held.enter_context(closing(Database(state_dir)))
             return _record(run, database, plan, sent, clock())
     except Exception as error:  # whatever it is, the full stop is tried next, and reports it
         log.debug("the planned stop failed: %r", error)
@@ -61,6 +63,14 @@ async def stop_as_planned(
 def _read_config_files(config_path: Path) -> list[bytes]:
     extra = config_path.parent.glob("devices.d/[!.]*.y*ml")
     return [path.read_bytes() for path in (config_path, *extra)]
+
+
+def _has_states(database: Database, states: Mapping[str, str]) -> bool:
+    """The database is written before the ledger, so a crash between them leaves an old plan."""
+    return all(
+        database.records.get(("device", name), {}).get("state", "UNKNOWN") == state
+        for name, state in states.items()
+    )
 
 
 async def _switch_off(
@@ -103,8 +113,8 @@ def _record(
     now: Now,
 ) -> bool:
     """Leave the store as a clean stop does: what was wanted stays, for the next start."""
-    history = History(database)
-    lines = [("changed", off["device"], "OFF") for off in plan["offs"] if off["state"] != "OFF"]
+    history, done = History(database), [off["device"] for off in plan["offs"]]
+    lines = [("changed", name, "OFF") for name in done if plan["states"][name] != "OFF"]
     for off, seconds in sent:
         run.record["airtime"].setdefault(off["radio"], []).append([now.mono, seconds])
         text = msg("{what} on radio {radio}", what="OFF", radio=off["radio"])
@@ -114,9 +124,9 @@ def _record(
             log.info("%s %s: %s (%s)", device, kind, words, Cause.STOP)
     if not database.write({RUN: run.record | {"clean": True, "saved": asdict(now)}}, history.write):
         return False
-    done = {off["device"] for off in plan["offs"]}
     left = [relay for relay in run.ledger.content["relays"] if relay["id"] not in done]
-    news = {"relays": left, "owes_offs": False, "stop": {**plan, "offs": []}}
+    states = plan["states"] | dict.fromkeys(done, "OFF")
+    news = {"relays": left, "owes_offs": False, "stop": {**plan, "offs": [], "states": states}}
     return run.ledger.write(run.ledger.content | news)
 
 

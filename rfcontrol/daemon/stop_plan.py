@@ -18,11 +18,12 @@ _MOST_RELAYS = 8
 
 def plan_stop(house: House) -> dict[str, Any] | None:
     local = {name: r for name, r in house.radios.items() if r.has_pins and not r.networked}
-    unsafe = [
+    watched = [
         each
         for each in house.appliances.values()
-        if (each.state == "UNKNOWN" or each in house.ledger) and each.is_unsafe_to_leave
+        if each.device.on_stop == "off" or each in house.ledger
     ]
+    unsafe = [each for each in watched if _needs_off(each, listed=each in house.ledger)]
     far_pins = any(radio.outputs and radio.networked for radio in house.radios.values())
     unowned = house.orphans or not all(map(house.appliances.has, house.ledger))
     if unowned or not house.appliances or far_pins or len(unsafe) > _MOST_RELAYS:
@@ -34,17 +35,24 @@ def plan_stop(house: House) -> dict[str, Any] | None:
         "files": checksum(house.config.files.values()),
         "radios": [{"type": radio.board, "keys": asdict(radio)} for radio in local.values()],
         "offs": offs,
+        "states": {each.device.id: each.state for each in watched},
     }
+
+
+def _needs_off(appliance: Appliance, *, listed: bool) -> bool:
+    """As judged after a crash, which leaves only its state and the ledger to go by."""
+    if listed:
+        return not appliance.is_on or appliance.is_unsafe_to_leave
+    return appliance.state == "UNKNOWN" and appliance.is_unsafe_to_leave
 
 
 def _plan_off(switch: Appliance, *, listed: bool) -> dict[str, Any] | None:
     if not isinstance(switch, Switch) or switch.relay.is_toggle or switch.relay.is_doubted:
         return None
     device, address = switch.device, switch.address
-    is_urgent = listed and device.CRITICAL and not device.pin
+    is_urgent = listed and switch.relay.urgent and not device.pin
     return {
         "device": device.id,
-        "state": switch.state,
         "radio": next(iter(address.radios), None),
         "pin": device.pin and device.pin.number,
         "code": address.to_json().get("off"),

@@ -1,8 +1,13 @@
 """safe-stop by the daemon's plan must do just what it does by the rules."""
 
+import contextlib
+from collections import Counter
+from random import Random
+
 import pytest
 
-from rfcontrol.daemon import Role
+from rfcontrol.core.errors import Failure
+from rfcontrol.daemon import Role, household
 from tests.support.premises import Premises
 
 HOUSE = """
@@ -15,6 +20,8 @@ devices:
   lamp: {type: light, code_on: 109, code_off: 110}
   boiler: {type: heater, pin: 22, radio: pi}
   siren: {code_toggle: 111, on_stop: "off"}
+remotes:
+  cellar: {type: leak, buttons: {alarm: 901}, lock_off: [pump]}
 """
 
 
@@ -77,16 +84,47 @@ def run_by_the_first_release_since(home):
     home.edit_record("run", "", {"clean": False, "known_wall": 1, "airtime": {}, "saved": saved})
 
 
+def killed_between_the_two_writes(before, act):
+    """The database has a change, and the ledger still has the plan from before it."""
+
+    def steps(home):
+        before(home)
+        home.daemon.store.ledger_file.write = lambda _: True
+        act(home)
+
+    return steps
+
+
+def killed_as_it_began_to_stop(home):
+    """The heaters count as off, and the ledger is written, before their OFFs have gone out."""
+    house = home.daemon.house
+    house.halt()
+    house.stop(home.daemon.now())
+    house.effects.requests.clear()
+    house.effects.unsaved.add(("ledger", ""))
+    home.do(home.daemon.schedule_commit)
+    home.wait(0)
+
+
+def locked_in_mid_off(home):
+    switching("pump ON")(home)
+    home.plug("pi", False)
+    home.fob(901)
+    home.unplugged.clear()
+
+
 PLANNED = {
     "nothing known": switching(),
     "all on": switching("stove ON", "oil ON", "pump ON", "yard ON", "lamp ON", "boiler ON"),
     "all off again": switching("stove ON", "stove OFF", "oil OFF", "pump OFF", "boiler OFF"),
     "between two OFFs": switching("stove ON", "stove OFF", settle=1),
     "ON not yet sent": switching("stove ON", settle=0),
+    "a light's OFF behind its ON": switching("yard ON", "yard OFF", settle=0.1),
     "by fob": by_fob,
     "after a clean stop": after_a_clean_stop,
     "with no daemon": with_no_daemon,
     "on_stop added": on_stop_added,
+    "locked": locked_in_mid_off,
 }
 IN_DOUBT = {
     "a toggle": lambda home: home.switch("siren", "ON", send=False),
@@ -97,6 +135,12 @@ IN_DOUBT = {
     "radio unplugged": radio_unplugged,
     "rebooted": lambda home: home.reboot(60),
     "first release": run_by_the_first_release_since,
+    "a fob's ON half stored": killed_between_the_two_writes(switching("stove OFF"), by_fob),
+    "a fob's first ON half stored": killed_between_the_two_writes(switching(), by_fob),
+    "a light's OFF half stored": killed_between_the_two_writes(
+        switching("yard ON"), switching("yard OFF", settle=0)
+    ),
+    "killed in a stop": killed_as_it_began_to_stop,
 }
 
 
@@ -131,6 +175,44 @@ def test_the_plan_does_what_the_rules_do_or_gives_way_to_them(tmp_path, case):
     _, by_rules = crash_and_stop(tmp_path / "rules", act, planned=False)
     assert used_plan == (case in PLANNED)
     assert by_plan == by_rules
+
+
+def at_random(seed):
+    def act(home):
+        random = Random(seed)
+        names = ["stove", "oil", "pump", "yard", "lamp", "boiler"]
+        pick = random.choice
+        steps = [
+            *[lambda: home.switch(pick(names), "ON", pick([None, "2s", "1h"]))] * 3,
+            *[lambda: home.switch(pick(names), "OFF")] * 3,
+            lambda: home.switch(pick(names), pick(["ON", "OFF"]), send=False),
+            lambda: home.fob(pick([*range(101, 111), 901, 901])),
+            lambda: home.do(household.reset_alarm, home.daemon, "cellar", "test"),
+            lambda: home.plug(pick(["pi", "barn"]), pick([True, False])),
+            lambda: home.restart(crash=pick([True, False])),
+        ]
+        for left in reversed(range(random.randint(1, 12))):
+            if not left and random.random() < 0.3:
+                home.daemon.store.ledger_file.write = lambda _: True
+            with contextlib.suppress(Failure):
+                pick(steps)()
+            home.wait(pick([0, 0.1, 0.1, 0.5, 3, 30]))
+        home.unplugged.clear()
+
+    return act
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(25))
+def test_after_any_mix_the_plan_sends_at_least_what_the_rules_send(tmp_path, seed):
+    def outcome(planned):
+        _, told = crash_and_stop(tmp_path / str(planned), at_random(seed), planned=planned)
+        (sent, closed, _), _, _, *after_a_start = told
+        return Counter(sent), (closed, after_a_start)
+
+    (by_plan, left_by_plan), (by_rules, left_by_rules) = outcome(True), outcome(False)
+    assert by_plan >= by_rules
+    assert left_by_plan == left_by_rules
 
 
 def test_each_relay_has_its_first_off_before_any_has_its_second(premises):
