@@ -19,7 +19,7 @@ from rfcontrol.mqtt.link import MqttLink
 from rfcontrol.notify.face import Notifier
 from rfcontrol.notify.network import Network
 from rfcontrol.store.lock import AlreadyRunning
-from rfcontrol.system import control_socket, systemd
+from rfcontrol.system import control_socket, memory, systemd
 from rfcontrol.web.api import create_app
 from rfcontrol.web.server import serving
 from rfcontrol.web.site import serving_page
@@ -67,7 +67,10 @@ async def running(
 
 async def until_stopped(daemon: Daemon, stop: asyncio.Event) -> None:
     """Serve systemd and SIGHUP until `stop` is set."""
-    tasks = {asyncio.create_task(systemd.feed_watchdog(lambda: daemon.alive))}
+    tasks = {
+        asyncio.create_task(systemd.feed_watchdog(lambda: daemon.alive)),
+        asyncio.create_task(memory.keep_trimming()),
+    }
 
     def on_hangup() -> None:
         tasks.add(task := asyncio.create_task(_reload(daemon)))
