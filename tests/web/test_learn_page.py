@@ -195,3 +195,26 @@ def test_a_new_kind_of_device_needs_nothing_in_the_learn_tab(page, serve):
     with page.expect_request(lambda request: request.method == "POST") as asked:
         button(page, "Start").click()
     assert asked.value.post_data_json["type"] == "valve"
+
+
+def test_a_heater_that_is_learned_again_keeps_its_second_fob_and_its_thermostat(
+    page, tmp_path, start, port
+):
+    kept = {"type": "heater", "repeats": 7, "thermostat": {"sensor": "room"}}
+    pi = Served(tmp_path, "sensors: {room: {model: nexus, id: 181}}", port=port)
+    codes = {"code_on": YARD_ON, "code_off": YARD_OFF, "also_on": 9001}
+    start(pi.has_learned("devices", stove=kept | codes))
+    visit(page, pi.url)
+    button(sheet(page, "stove"), "Learn it again").click()
+    for label, code in (("ON", YARD_ON), ("OFF", STRANGER)):
+        for words in (f"Press {label} on", f"Press {label} again"):
+            expect(prompt(page)).to_contain_text(words)
+            pi.press(code)
+    button(page, "Save it").click()
+    button(page, "Show it in the house").click()
+    for _ in before_and_after_a_restart(page, pi):
+        expect(card(page, "stove")).to_contain_text("Waiting for the thermometer")
+        expect(card(page, "stove")).not_to_contain_text(re.compile("Held on|Paused"))
+        assert {key: pi.learned("devices", "stove")[key] for key in kept} == kept
+    expect(sheet(page, "stove").locator(".signal").last).to_contain_text(str(STRANGER))
+    expect(page.locator(".other-fobs li")).to_have_text(["On 9001"])

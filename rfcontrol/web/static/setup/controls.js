@@ -121,7 +121,7 @@ function yesOrNo(key, slot, attributes) {
 
 function choice(key, slot, attributes) {
   const options = key.options.map((option) => [option, inWords(key, option)]);
-  const unset = key.default == null ? [["", key.unset ?? t("Not set")]] : [];
+  const unset = key.default == null ? [["", key.unset ?? (key.required ? t("Choose…") : t("By default"))]] : [];
   return menu(slot.value ?? key.default, [...unset, ...options], (chosen) => slot.set(chosen), attributes);
 }
 
