@@ -67,10 +67,11 @@ def _read_config_files(config_path: Path) -> list[bytes]:
 
 def _has_states(database: Database, states: Mapping[str, str]) -> bool:
     """The database is written before the ledger, so a crash between them leaves an old plan."""
-    return all(
-        database.records.get(("device", name), {}).get("state", "UNKNOWN") == state
-        for name, state in states.items()
-    )
+    return all(_state(database, name) == state for name, state in states.items())
+
+
+def _state(database: Database, device: str) -> object:
+    return database.records.get(("device", device), {}).get("state", "UNKNOWN")
 
 
 async def _switch_off(
@@ -114,7 +115,7 @@ def _record(
 ) -> bool:
     """Leave the store as a clean stop does: what was wanted stays, for the next start."""
     history, done = History(database), [off["device"] for off in plan["offs"]]
-    lines = [("changed", name, "OFF") for name in done if plan["states"][name] != "OFF"]
+    lines = [("changed", name, "OFF") for name in done if _state(database, name) != "OFF"]
     for off, seconds in sent:
         run.record["airtime"].setdefault(off["radio"], []).append([now.mono, seconds])
         text = msg("{what} on radio {radio}", what="OFF", radio=off["radio"])

@@ -31,11 +31,13 @@ def plan_stop(house: House) -> dict[str, Any] | None:
     offs = [_plan_off(each, listed=each in house.ledger) for each in unsafe]
     if not all(off and off["radio"] in local for off in offs):
         return None
+    # These get their OFFs in any state, and naming it would cost the card a write at each change.
+    certain = {each for each in unsafe if each in house.ledger and each.device.on_stop == "off"}
     return {
         "files": checksum(house.config.files.values()),
         "radios": [{"type": radio.board, "keys": asdict(radio)} for radio in local.values()],
         "offs": offs,
-        "states": {each.device.id: each.state for each in watched},
+        "states": {each.device.id: each.state for each in watched if each not in certain},
     }
 
 
