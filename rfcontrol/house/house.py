@@ -5,8 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 
 from rfcontrol.core.causes import Cause
 from rfcontrol.core.time import Now
+from rfcontrol.house.kinds.switch import Switch
 from rfcontrol.house.ledger import Entry
 from rfcontrol.house.live import LiveHouse
+from rfcontrol.model.requests import Outcome
 from rfcontrol.model.settings import Config
 from rfcontrol.radios.settings import RadioSettings
 
@@ -65,12 +67,23 @@ class House(LiveHouse):
             self.ledger.release(appliance)
         self._configure(config, self.appliances, self.rooms, now)
         self.effects.unsaved |= {("device", key) for key in old.keys() - self.appliances.keys()}
+        for removed, _ in (old[key] for key in old.keys() - self.appliances.heirs.keys()):
+            if isinstance(removed, Switch) and removed.relay.is_toggle and removed.relay.unsent:
+                self._still_toggling.add(removed)
         self.lockouts.apply(self.alarms.standing.values(), self.appliances, now)
         self.find_owners(leaving, now, self.appliances.heirs)
         for key, appliance in self.appliances.items():
             appliance.adopt_rules(now)
             self.effects.device_changed(key, save=old.get(key) != (appliance, appliance.address))
         self._resume(Cause.RELOAD, now)
+
+    def settle(self, outcome: Outcome, now: Now) -> None:
+        super().settle(outcome, now)
+        if isinstance(removed := outcome.request.owner, Switch) and removed in self._still_toggling:
+            removed.settle(outcome, now)
+            if not removed.relay.unsent:
+                self._still_toggling.remove(removed)
+                self.find_owners(filter(None, [removed.ledger_entry(listed=False)]), now)
 
     def find_owners(
         self, entries: Iterable[Entry], now: Now, heirs: Mapping[str, str] | None = None

@@ -46,6 +46,8 @@ class LiveHouse:
         #: Each device and part of its record ("relay", "thermostat") that was set in this run.
         self.commanded: set[tuple[str, str]] = set()
         self._due: dict[Appliance, float] = {}
+        #: Removed devices whose toggle has yet to go out, and to show whether they are left on.
+        self._still_toggling: set[Switch] = set()
         self._postponed: dict[Appliance, None] | None = None
         self._created, self._awaits_store = now.mono, False
         self._configure(config, None, {}, now)

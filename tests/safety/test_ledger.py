@@ -173,6 +173,22 @@ def test_a_removed_toggle_with_a_timer_is_toggled_once(premises, edit):
     assert home.codes() == [9001]
 
 
+@pytest.mark.parametrize("after", [0, 2, 3.1, 10], ids=["at once", "waiting", "later", "sent"])
+@pytest.mark.parametrize(("limit", "toggles"), [("1h", 2), ("off", 1)])
+def test_a_toggle_that_is_removed_before_its_on_is_out_keeps_its_limit(
+    premises, after, limit, toggles
+):
+    slow = "code_on: 109, code_off: 110, repeats: 60"
+    home = premises(house(x=f"code_toggle: 9001, max_on: {limit}", y=slow))
+    home.switch("x", "off", send=False)
+    home.switch("y", "on")
+    home.switch("x", "on")
+    home.wait(after)
+    home.reload(house(y=slow))
+    home.wait(60)
+    assert (home.codes().count(9001), home.listed()) == (toggles, set())
+
+
 @each_edit
 def test_a_removed_toggle_is_not_mistaken_for_the_device_that_takes_its_name(premises, edit):
     home = running(premises, "code_toggle: 9001, auto_off: 1h", y=PUMP)
