@@ -121,3 +121,11 @@ def test_a_pin_that_is_high_at_boot_is_warned_of(tmp_path):
 def test_a_mistake_in_the_file_is_named(tmp_path, keys, reason):
     with pytest.raises(ConfigError, match=reason):
         load_config(Home(tmp_path, f"devices: {{gate: {{type: button, {keys}}}}}").path)
+
+
+@pytest.mark.parametrize("keys", ["pin: 22", "code: 4433"])
+def test_a_press_is_in_the_history_after_a_crash(premises, keys):
+    home = premises(f"devices: {{gate: {{type: button, {keys}}}}}")
+    home.switch("gate", "on")
+    home.wait(2)
+    assert [entry.kind for entry in home.restart(crash=True).history("gate")] == ["sent"]

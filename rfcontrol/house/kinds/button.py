@@ -15,7 +15,7 @@ from rfcontrol.house.effects import PinWrite, Pulse
 from rfcontrol.house.kinds.base import Appliance, Command, Context
 from rfcontrol.house.ledger import Entry
 from rfcontrol.model.devices import Device, Pin, Wiring, pin_field
-from rfcontrol.model.requests import SendRequest
+from rfcontrol.model.requests import Outcome, SendRequest
 from rfcontrol.signals import Transmission
 
 _SHORTEST_PULSE, _LONGEST_PULSE = 0.05, 10.0
@@ -87,6 +87,7 @@ class Button(Appliance):
                 by=command.by,
                 device=name,
                 max_channel_wait=command.max_channel_wait,
+                owner=self,
             )
             self.effects.send(request)
         elif not self.context.running:
@@ -101,9 +102,13 @@ class Button(Appliance):
     def correct(self, command: Command, now: Now) -> None:
         raise BadInput("{name} is a button: it has no state", name=self.device.id)
 
+    def settle(self, outcome: Outcome, now: Now) -> None:
+        self._save_history()
+
     def pin_written(self, write: PinWrite, done: bool, now: Now) -> None:
         if write is self._pulse:
             self._pulse = None
+            self._save_history()
         if write.on and not done:
             self._open()
 
@@ -126,6 +131,10 @@ class Button(Appliance):
         if self.address and self._pulse:
             return Entry(self.address, self.device.id, self.device.name)
         return None
+
+    def _save_history(self) -> None:
+        """It has no record, but a crash must not hide who opened the gate."""
+        self.effects.unsaved.add(("device", self.device.id))
 
     def _open(self) -> None:
         if self.device.pin:
