@@ -34,11 +34,13 @@ class Simulation:
         self._relay_decoder = Decoder()
         self._radios: dict[str, MockRadio] = {}
         self._presses: deque[Transmission] = deque()
+        #: The air has been played up to then, on the loop's clock.
+        self._played_until: float | None = None
 
     def make_radio(self, settings: RadioSettings, listener: Listener) -> Radio:
         radio = create_radio(settings, listener, None)
         if isinstance(radio, MockRadio):
-            radio.on_send = lambda transmission: self._ether.transmit(transmission.pulses())
+            radio.on_send = self._send
             self._radios[radio.name] = radio
         return radio
 
@@ -51,13 +53,12 @@ class Simulation:
 
     async def run(self) -> None:
         clock, rooms = asyncio.get_running_loop().time, cycle(self.rooms)
-        last = report_at = clock()
+        self._played_until = report_at = clock()
         unheard = len(self.rooms)
         while True:
             await asyncio.sleep(_STEP)
+            self._catch_up()
             now = clock()
-            self._pass(min(now - last, _LONGEST_STEP))
-            last = now
             if self._ether.idle_micros < _PAUSE_MICROS:
                 continue
             if self._presses:
@@ -67,10 +68,22 @@ class Simulation:
                 unheard = max(0, unheard - 1)
                 report_at = now if unheard else now + _REPORT_EVERY
 
-    def _pass(self, seconds: float) -> None:
+    def _send(self, transmission: Transmission) -> None:
+        """After a stall, its echo would otherwise be dated before it, and pass for a press."""
+        self._catch_up()
+        self._ether.transmit(transmission.pulses())
+
+    def _catch_up(self) -> None:
+        if self._played_until is None:
+            return
+        now = asyncio.get_running_loop().time()
+        seconds, self._played_until = now - self._played_until, now
+        played = min(seconds, _LONGEST_STEP)
         for room in self.rooms:
-            room.live(seconds * SPEED / 3600)
-        pulses = self._ether.listen(round(seconds * 1e6))
+            room.live(played * SPEED / 3600)
+        pulses = self._ether.listen(round(played * 1e6))
+        if silence := round((seconds - played) * 1e6):
+            pulses[-1:] = [pulses[-1], -silence] if pulses[-1] > 0 else [pulses[-1] - silence]
         for radio in self._radios.values():
             radio.receive(pulses)
         for event in self._relay_decoder.feed(pulses):

@@ -1,5 +1,8 @@
+import asyncio
+import contextlib
 from itertools import pairwise
 from random import Random
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -11,10 +14,12 @@ from rfcontrol.demo.ether import Ether
 from rfcontrol.demo.simulation import Simulation
 from rfcontrol.demo.things import furnish
 from rfcontrol.house.thermometer import Thermometer
+from rfcontrol.radios.settings import MockSettings
 from rfcontrol.signals import Code, Transmission
 from rfcontrol.system.clock import SystemClock
 from tests.support.programs import ROOT
 from tests.support.synthetic import decode
+from tests.support.virtual_time import VirtualLoop
 
 
 @given(st.lists(st.integers(1, 100_000), max_size=20), st.integers(0, 100))
@@ -65,3 +70,25 @@ def test_waiting_presses_are_bounded():
     with pytest.raises(Failure, match="too many"):
         for _ in range(100):
             simulation.press("car_fob", "a")
+
+
+@pytest.mark.parametrize(("stall_before", "stall_after"), [(0.8, 0), (5, 0), (0, 5)])
+def test_a_stall_does_not_move_the_echo_of_a_transmission(stall_before, stall_after):
+    loop, listener, code = VirtualLoop(0), mock.Mock(), Code(5393)
+    simulation = Simulation(lambda _: None)
+    radio = simulation.make_radio(MockSettings(name="pi"), listener)
+
+    async def echo_delay():
+        running = asyncio.create_task(simulation.run())
+        await asyncio.sleep(0.1)
+        loop.stall(stall_before)
+        sent_at = loop.time()
+        radio.on_send(Transmission((code,)))
+        loop.stall(stall_after)
+        await asyncio.sleep(1)
+        running.cancel()
+        heard = (call.args[1] for call in listener.heard.call_args_list)
+        return next(e.start for e in heard if getattr(e, "signal", None)) - sent_at
+
+    with contextlib.closing(loop):
+        assert 0 <= loop.run_until_complete(echo_delay()) < 0.1

@@ -25,6 +25,10 @@ class VirtualLoop(asyncio.SelectorEventLoop):
     def time(self):
         return self._leaping.now
 
+    def stall(self, seconds):
+        """Time passes, and nothing runs."""
+        self._leaping.now += seconds
+
     def run_in_executor(self, _executor, function, *arguments):
         future = self.create_future()
         try:
