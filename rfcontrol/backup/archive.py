@@ -5,6 +5,7 @@ Every later release must open format 1. So a manifest may gain keys, but none ch
 
 import hashlib
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -24,6 +25,7 @@ _MAX_MANIFEST_BYTES = 4_000_000
 MAIN_FILE = "rfcontrol.yaml"
 _STATE = "state.sqlite3"
 _BESIDE = "files/"
+_ADDED_IN_PACKING = re.compile(r"/$|^__MACOSX/|(^|/)\.DS_Store$")
 #: What zipfile and json raise for bytes that are not what they should be.
 _GARBLED = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
@@ -79,30 +81,42 @@ def read(file: IO[bytes]) -> Backup:
     _check_size([len(data)])
     try:
         archive = zipfile.ZipFile(BytesIO(data))
-        manifest = json.loads(_unpack(archive, MANIFEST, _MAX_MANIFEST_BYTES))
+        present = _list(archive)
+        manifest = json.loads(_unpack(archive, present[MANIFEST], _MAX_MANIFEST_BYTES))
         is_newer = manifest["format"] > FORMAT
     except _GARBLED:
         raise BadInput("this is not a backup of rfcontrol, or it was cut short") from None
     if is_newer:
         raise BadInput("this backup was made by a newer rfcontrol: upgrade, and try again")
     try:
-        return _read_members(archive, manifest)
+        return _read_members(archive, present, manifest)
     except BadInput:
         raise
     except _GARBLED:
         raise BadInput("the backup is damaged: it does not match its manifest") from None
 
 
-def _read_members(archive: zipfile.ZipFile, manifest: Mapping[str, Any]) -> Backup:
+def _list(archive: zipfile.ZipFile) -> dict[str, str]:
+    """Each member's name in a backup, with the one that it has here.
+
+    Safari unpacks what it downloads. Packed again, all is in one folder, beside macOS's own files.
+    """
+    names = [name for name in archive.namelist() if not _ADDED_IN_PACKING.search(name)]
+    first = names[0].partition("/")[0] + "/"
+    folder = first if all(name.startswith(first) for name in names) else ""
+    return {name.removeprefix(folder): name for name in names}
+
+
+def _read_members(
+    archive: zipfile.ZipFile, present: Mapping[str, str], manifest: Mapping[str, Any]
+) -> Backup:
     listed = manifest["members"]
     _check_size([entry["size"] for entry in listed.values()])
-    # A folder's own entry is added by tools that pack an unpacked backup again.
-    present = [name for name in archive.namelist() if not name.endswith("/")]
     for name in {*present, *listed} - {MANIFEST}:
         known = name in (MAIN_FILE, _STATE) or (name.startswith(_BESIDE) and is_plain_name(name))
         if not known or name not in listed:
             raise BadInput("the backup holds {name!r:.80}, which does not belong in one", name=name)
-    members = {name: _unpack(archive, name, entry["size"]) for name, entry in listed.items()}
+    members = {name: _unpack(archive, present[name], listed[name]["size"]) for name in listed}
     for name, data in members.items():
         if not _describe(data).items() <= listed[name].items():
             raise BadInput("the backup is damaged: {name} fails its checksum", name=name)

@@ -4,12 +4,16 @@ import os
 import shutil
 import sqlite3
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import count
 from pathlib import Path
+from typing import Any
 
+from rfcontrol.backup import restored_line
 from rfcontrol.backup.archive import Backup
 from rfcontrol.backup.taking import name_within, named_files, written_secrets
 from rfcontrol.config import Config, ConfigError
@@ -17,12 +21,15 @@ from rfcontrol.config.loader import devices_folder, load_exactly
 from rfcontrol.core.errors import BadInput, Failure
 from rfcontrol.store import files as store_files
 from rfcontrol.store.database import FILE_NAME, Database
+from rfcontrol.store.history import History
 from rfcontrol.store.ledger import LedgerFile
 from rfcontrol.store.lock import AlreadyRunning, FolderLock
 from rfcontrol.system.atomic_write import sync, write_beside
 
 _YAML = (".yaml", ".yml")
-_TIMETABLE = ("timetable", "")
+_TIMETABLE, _OUTBOX, _ALARMS = ("timetable", ""), ("outbox", ""), ("alarms", "")
+
+Records = dict[tuple[str, str], dict[str, Any]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +39,8 @@ class Plan:
     writes: dict[Path, bytes]
     #: What is here now, and would mix with the backup.
     removals: list[Path]
+    #: The detectors whose alarms stood when it was made.
+    alarms: list[str]
 
 
 def plan(backup: Backup, config_path: Path, state_dir: Path | None) -> Plan:
@@ -52,11 +61,13 @@ def plan(backup: Backup, config_path: Path, state_dir: Path | None) -> Plan:
             raise BadInput(f"{file.parent} leads out of {folder}, so nothing is written there")
     _check_state_dir(config, state_dir)
     store = config.state_dir / FILE_NAME
+    alarms: list[str] = []
     if backup.database is not None:
-        writes[store] = _prepare_store(backup.database, config)
+        writes[store], alarms = _prepare_store(backup.database, config, backup.made_at)
     learned = (file for file in devices.glob("[!.]*") if file.suffix.lower() in _YAML)
     present = [*learned, store, Path(f"{store}-journal")]
-    return Plan(config, writes, [f for f in present if f not in writes and os.path.lexists(f)])
+    removals = [file for file in present if file not in writes and os.path.lexists(file)]
+    return Plan(config, writes, removals, alarms)
 
 
 @contextmanager
@@ -96,10 +107,8 @@ def carry_out(plan: Plan, runtime_dir: Path) -> Path | None:
             for folder in {file.parent for file in drafts}:
                 sync(folder)
         except OSError as error:
-            raise Failure(
-                f"the restore stopped half way ({error}): run it again. "
-                f"What was here before is in {kept}"
-            ) from None
+            before = f". What was here before is in {kept}" if kept else ""
+            raise Failure(f"the restore stopped half way ({error}): run it again{before}") from None
     return kept
 
 
@@ -134,7 +143,8 @@ def _is_within(path: Path, folder: Path) -> bool:
     return path.resolve().is_relative_to(folder.resolve())
 
 
-def _prepare_store(data: bytes, config: Config) -> bytes:
+def _prepare_store(data: bytes, config: Config, made_at: datetime) -> tuple[bytes, list[str]]:
+    """The store as it is to be written, and the alarms that stand in it."""
     with tempfile.TemporaryDirectory(prefix="rfcontrol-") as folder:
         (copy := Path(folder, FILE_NAME)).write_bytes(data)
         try:
@@ -142,25 +152,35 @@ def _prepare_store(data: bytes, config: Config) -> bytes:
         except (sqlite3.Error, store_files.Damaged, Failure) as error:
             raise BadInput(f"the backup's states and history cannot be used: {error}") from None
         with closing(Database(copy.parent)) as database:
-            _forget_missed_ons(database, config)
-        return copy.read_bytes()
+            history, records = History(database), database.records
+            history.add(time.time(), "daemon", "rfcontrol", "cli", restored_line(made_at))
+            changes = _without_missed_ons(records, config) | _without_old_messages(records)
+            if not database.write(changes, history.write):
+                raise Failure(f"nothing was restored: {database.problem}")
+            alarms = [str(each["id"]) for each in records.get(_ALARMS, {}).get("standing", ())]
+        return copy.read_bytes(), alarms
 
 
-def _forget_missed_ons(database: Database, config: Config) -> None:
+def _without_old_messages(records: Records) -> Records:
+    """Those that waited then have long been sent, or are no news any more."""
+    outbox = records.get(_OUTBOX)
+    return {_OUTBOX: outbox | {"notices": [], "dropped": {}}} if outbox else {}
+
+
+def _without_missed_ons(records: Records, config: Config) -> Records:
     """Schedules make up for the time since the backup, but only with OFFs and targets.
 
     An ON of that time may well have run, and been switched off again.
     """
-    record = database.records.get(_TIMETABLE, {})
+    record = records.get(_TIMETABLE, {})
     if not isinstance(done := record.get("schedules"), dict):
-        return
+        return {}
     harmless = {
         key: done[key]
         for key, schedule in config.schedules.items()
         if key in done and all(action.set in (None, "off") for action in schedule.actions)
     }
-    if not database.write({_TIMETABLE: record | {"schedules": harmless}}):
-        raise Failure(f"nothing was restored: {database.problem}")
+    return {_TIMETABLE: record | {"schedules": harmless}}
 
 
 def _write_drafts(plan: Plan, stack: ExitStack) -> Iterator[tuple[Path, Path]]:

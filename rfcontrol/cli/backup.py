@@ -92,6 +92,11 @@ def restore(file: Path, yes: bool, config_path: Path) -> None:
         kept = restoring.carry_out(plan, RUNTIME_FOLDER)
     click.echo("Restored." + (f" What it replaced is kept in {kept}." if kept else ""))
     click.echo("Start rfcontrol now. Thermostats carry on; nothing else is switched on again.")
+    if plan.alarms:
+        warn(
+            f"it was made during an alarm of {', '.join(plan.alarms)}. See in `rfcontrol status` "
+            "what is still locked off: that gets no heat, even against frost, until it is reset."
+        )
 
 
 def _may_replace(file: Path) -> bool:

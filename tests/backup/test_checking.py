@@ -72,6 +72,15 @@ def test_packing_it_again_with_another_tool_does_no_harm():
     assert archive.read(BytesIO(repacked({"files/": b""}, later_key=1))) == BACKUP
 
 
+def test_it_opens_from_the_folder_that_a_mac_has_unpacked_and_packed_again():
+    with zipfile.ZipFile(BytesIO(GOOD)) as good, zipfile.ZipFile(file := BytesIO(), "w") as new:
+        for name in ("__MACOSX/дом 2/._manifest.json", "дом 2/", "дом 2/.DS_Store"):
+            new.writestr(name, b"")
+        for name in good.namelist():
+            new.writestr(f"дом 2/{name}", good.read(name))
+    assert archive.read(BytesIO(file.getvalue())) == BACKUP
+
+
 def test_a_flipped_bit_is_refused_or_changes_nothing():
     random, refused = Random(1), 0
     for _ in range(1500):

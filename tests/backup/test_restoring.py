@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from rfcontrol.daemon import Role
+from rfcontrol.daemon.backups import take_backup
 from tests.backup.house import ONS, PORCH, YAML, download, files_in, lived_in
 from tests.support.home import START
 
@@ -196,3 +197,25 @@ def test_no_fan_starts_and_no_blind_moves(card, new, restore):
     restore(download(old), new)
     new.start().wait(3600)
     assert set(new.codes()) <= {5, 6}
+
+
+SMOKE = """
+remotes: {attic: {type: smoke, buttons: {alarm: 901}, lock_off: [floor]}}
+notify: {to: ["json://127.0.0.1:9/"]}
+"""
+
+
+def test_an_old_alarm_is_named_and_old_messages_are_not_sent_again(card, new, restore):
+    old = card("old", YAML + SMOKE).start()
+    old.daemon.outbox.use_addresses({"json-1": True})
+    old.press(901)
+    assert old.daemon.outbox.notices
+    result = restore(old.do(take_backup, old.daemon).data, new)
+    assert "made during an alarm of attic" in result.output
+    assert new.start(Role.VIEWER).view("floor")["held_off"]
+    assert not new.daemon.outbox.notices
+
+
+def test_the_history_says_that_it_was_restored(old, new, restore):
+    assert "alarm" not in restore(download(old), new).output.partition("Restored")[2]
+    assert any(e.text.startswith("restored from a backup of 20") for e in new.start().history())
