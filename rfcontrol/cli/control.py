@@ -4,7 +4,14 @@ from pathlib import Path
 
 import click
 
-from rfcontrol.cli.options import Suggested, config_option, given, json_option
+from rfcontrol.cli.options import (
+    TAKES_A_TIME,
+    Suggested,
+    config_option,
+    given,
+    json_option,
+    whole_time,
+)
 from rfcontrol.cli.output import report, warn
 from rfcontrol.cli.status import device_line, outlook_lines
 from rfcontrol.client.connection import connect, path_part
@@ -49,7 +56,7 @@ def switch(
             warn(_NO_HEATING)
 
 
-@click.command()
+@click.command(context_settings=TAKES_A_TIME)
 @click.argument("name")
 @click.option("--target", metavar="°C", help="The temperature to keep.")
 @click.option("--mode", type=click.Choice(["heat", "off"]), help="Off still guards against frost.")
@@ -65,9 +72,7 @@ def thermostat(name: str, config_path: Path, as_json: bool, **options: str | Non
       rfcontrol thermostat bedroom_heater --mode off
       rfcontrol thermostat bedroom_heater --target 20 --by "Friday 18:00"
     """
-    body = given(**options)
-    if body.get("warm_by") == "none":
-        body["warm_by"] = ""
+    body = given(**options | {"warm_by": whole_time(options["warm_by"])})
     path = f"/api/devices/{path_part(name)}"
     with connect(config_path, only_looking=not body) as client:
         device = client.post(f"{path}/thermostat", body) if body else client.get(path)

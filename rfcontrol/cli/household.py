@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from rfcontrol.cli.options import config_option, json_option
+from rfcontrol.cli.options import TAKES_A_TIME, config_option, json_option, whole_time
 from rfcontrol.cli.output import report, warn
 from rfcontrol.cli.status import presence_line, schedule_line
 from rfcontrol.client.connection import connect, path_part
@@ -24,7 +24,7 @@ def away(config_path: Path, as_json: bool) -> None:
     _set_presence({"state": "away"}, config_path, as_json)
 
 
-@click.command()
+@click.command(context_settings=TAKES_A_TIME)
 @click.option("--by", "when", metavar="TIME", help="Warm every room for then; `none` cancels.")
 @config_option
 @json_option
@@ -36,8 +36,9 @@ def home(when: str | None, config_path: Path, as_json: bool) -> None:
       rfcontrol home
       rfcontrol home --by "Friday 18:00"
     """
-    plan = {"home_by": None if when == "none" else when}
-    _set_presence({"state": "home"} if when is None else plan, config_path, as_json)
+    when = whole_time(when)
+    body = {"state": "home"} if when is None else {"home_by": when or None}
+    _set_presence(body, config_path, as_json)
 
 
 @click.command()

@@ -46,3 +46,15 @@ class Suggested(click.Choice):  # type: ignore[type-arg]
 def given(**values: object) -> dict[str, Any]:
     """For a request: without the options that were left out."""
     return {key: value for key, value in values.items() if value is not None}
+
+
+#: For a command with `--by`, whose time is often typed without its quotes.
+TAKES_A_TIME = {"allow_extra_args": True}
+
+
+def whole_time(by: str | None) -> str | None:
+    """The value of `--by` with the words that followed it. `none` gives "", which cancels."""
+    context = click.get_current_context()
+    if by is None and context.args:
+        context.fail(f"Got unexpected extra argument ({' '.join(context.args)})")
+    return by and ("" if by.lower() == "none" else " ".join([by, *context.args]))

@@ -38,7 +38,7 @@ def local_time(timestamp: str) -> str:
 
 def device_line(device: Json, width: int = 0) -> str:
     if not device["exposes"]["values"]:
-        return f"{device['id']:{width}}  {device['type']}"
+        return f"{device['id']:{width}}  {device['type']}{', HELD OFF' * bool(device['held_off'])}"
     shown = (key for key in device["exposes"]["values"] if key != "state")
     parts = [f"{key} {device[key]}" for key in shown if device[key] is not None]
     if device["changed_at"]:
@@ -142,6 +142,15 @@ def _hearer(entry: Json) -> str:
     return f"{entry['radio']}{quality}"
 
 
+def _alert_lines(alert: Json, alarms: list[Json]) -> Iterator[str]:
+    yield click.style(f"ALERT: {alert['text']}", fg="red")
+    if (remedy := alert.get("remedy")) and remedy not in alert["text"]:
+        yield f"  Remedy: {remedy}"
+    for alarm in alarms if alert["kind"] == "alarm" else ():
+        if alarm["id"] == alert["subject"] and alarm["locked_until"]:
+            yield f"  The lock-out ends by itself at {local_time(alarm['locked_until'])}."
+
+
 def _lines(report: Json) -> Iterator[str]:
     if report["running"]:
         yield f"rfcontrol {report['version']}, up {format_hms(report['uptime'])}"
@@ -157,11 +166,7 @@ def _lines(report: Json) -> Iterator[str]:
     if report["presence"]["since"] or report["presence"]["home_by"]:
         yield presence_line(report["presence"])
     for alert in report["alerts"]:
-        yield click.style(f"ALERT: {alert['text']}", fg="red")
-    for alarm in report["alarms"]:
-        until = alarm["locked_until"]
-        limit = f" The lock-out ends by itself at {local_time(until)}." if until else ""
-        yield f"When it is safe: `rfcontrol reset {alarm['id']}`.{limit}"
+        yield from _alert_lines(alert, report["alarms"])
     detectors = {key: r for key, r in report["remotes"].items() if r["type"] != "fob"}
     listed = ("devices", "sensors", "schedules", "radios", "reception")
     names = [*detectors, *(name for key in listed for name in report[key])]

@@ -9,9 +9,11 @@ HOUSE = f"""
 sensors: {{room: {{topic: home/room}}}}
 devices:
   stove: {{type: heater, code_on: 4433, code_off: 4436, thermostat: {{sensor: room, away: 6}}}}
+  gate: {{type: button, code: 1234567}}
 groups: {{rooms: [stove]}}
 remotes:
-  attic: {{type: smoke, name: Чердак, buttons: {{alarm: {SMOKE}}}, lock_off: rooms}}
+  attic: {{type: smoke, name: Чердак, buttons: {{alarm: {SMOKE}}}, lock_off: [rooms, gate],
+    lock_for: 12h}}
 schedules:
   night: {{at: "22:30", when: home, action: {{device: stove, target: 17}}}}
 """
@@ -33,7 +35,12 @@ def test_an_alarm_outlasts_a_kill_and_is_reset_from_either_face(online, mqtt):
     pi.press(SMOKE)
     expect_alarm(True)
     pi.kill()
-    assert "ALERT: Smoke alarm: Чердак. Locked off: stove." in pi.cli("status").stdout
+    assert (
+        "ALERT: Smoke alarm: Чердак. Locked off: stove, gate.\n"
+        "  Remedy: see to the cause, then reset the alarm: `rfcontrol reset attic`\n"
+        "  The lock-out ends by itself at 20"
+    ) in (status := pi.cli("status").stdout)
+    assert "button, HELD OFF" in status
     assert pi.cli("reset", "чердак").stdout == "чердак is reset\n"
     assert pi.cli("reset", "чердак").stdout == "чердак has no alarm to reset\n"
     pi.start()
@@ -57,4 +64,6 @@ def test_what_was_sent_during_an_outage_is_applied_and_cleared(online, mqtt):
     assert "target 9 °C" in pi.cli("thermostat", "rooms").stdout
     assert "next at" in pi.cli("schedule", "night", "resume").stdout
     assert pi.api.get("/api/presence")["home_by"]
-    assert json.loads(pi.cli("home", "--by", "none", "--json").stdout)["home_by"] is None
+    assert "23:58:00" in pi.cli("home", "--by", "tomorrow", "23:58").stdout
+    assert "23:57:00" in pi.cli("thermostat", "stove", "--by", "tomorrow", "23:57").stdout
+    assert json.loads(pi.cli("home", "--by", "None", "--json").stdout)["home_by"] is None

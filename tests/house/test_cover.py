@@ -76,8 +76,9 @@ def test_it_stops_at_a_position(home, body):
     [
         ({"position": 101}, "from 0"),
         ({"position": -1}, "from 0"),
-        ({"position": "open"}, "must be OPEN, CLOSE"),
-        ({"state": "ON"}, "must be OPEN, CLOSE"),
+        ({"position": "open"}, "from 0"),
+        ({"position": ""}, "from 0"),
+        ({"state": "ON"}, "must be OPEN, CLOSE, STOP, TOGGLE or a position, not 'ON'"),
         ({"state": "OPEN", "position": 4}, "not both"),
         ({"state": "OPEN", "for": "5s"}, "instead of `for`"),
     ],

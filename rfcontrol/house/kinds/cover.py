@@ -64,13 +64,21 @@ class CoverSettings(Device):
         return Control("position", (*_DIRECTIONS, "toggle"), shown)
 
     def verb(self, text: str) -> str | None:
-        if (position := percentage(text)) is None:
+        if (position := percentage(text)) is None and not text.endswith("%"):
             return super().verb(text)
-        if not 0 <= position <= 100:
+        if position is None or not 0 <= position <= 100:
             raise BadInput("a position is from 0 (closed) to 100 (open)")
         if not self.travel_time and 0 < position < 100:
             raise BadInput("{name} has no position: give it a `travel_time`", name=self.id)
         return {0: "close", 100: "open"}.get(position, f"{position}%")
+
+    def read_verb(self, state: object) -> str:
+        if self.travel_time and not self.verb(str(state).strip()):
+            raise BadInput(
+                "the state must be OPEN, CLOSE, STOP, TOGGLE or a position, not {state!r:.40}",
+                state=state,
+            )
+        return super().read_verb(state)
 
     def check(self, fields: Fields) -> None:
         if any(fields.lacks(each) for each in self.CODE_KEYS.values()):
