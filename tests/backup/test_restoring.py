@@ -212,7 +212,7 @@ def test_an_old_alarm_is_named_and_old_messages_are_not_sent_again(card, new, re
     assert old.daemon.outbox.notices
     result = restore(old.do(take_backup, old.daemon).data, new)
     assert "made during an alarm of attic" in result.output
-    assert new.start(Role.VIEWER).view("floor")["held_off"]
+    assert new.start(Role.STAND_IN).view("floor")["held_off"]
     assert not new.daemon.outbox.notices
 
 
