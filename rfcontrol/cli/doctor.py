@@ -54,4 +54,4 @@ def _lines(finding: Finding) -> str:
     status = click.style(f"{finding.status.upper():4}", fg=_COLOURS[finding.status])
     title = " ".join(filter(None, (finding.check, finding.subject)))
     text = finding.text + (f"\nRemedy: {finding.remedy}" if finding.remedy else "")
-    return f"{status}  {title:{_TITLE_WIDTH}} " + text.replace("\n", f"\n{_INDENT}")
+    return f"{status}  {title + '  ':{_TITLE_WIDTH + 1}}" + text.replace("\n", f"\n{_INDENT}")

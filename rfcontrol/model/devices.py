@@ -159,6 +159,8 @@ class Device:
         "signal_repetitions": did_you_mean("repeats"),
         "on": did_you_mean("code_on"),
         "off": did_you_mean("code_off"),
+        "code_up": did_you_mean("code_open"),
+        "code_down": did_you_mean("code_close"),
     }
     #: What to say of other kinds' keys, where there is better advice than to change the type.
     MISPLACED: ClassVar[Mapping[str, Message]] = {}

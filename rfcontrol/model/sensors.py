@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
 from rfcontrol.core import values
 from rfcontrol.core.fields import Fields
@@ -34,6 +34,11 @@ def _channel(node: Node) -> int | str:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Sensor:
+    HINTS: ClassVar = dict.fromkeys(
+        ("code", "buttons", "lock_off"),
+        msg("`sensors` are thermometers: a detector or a door contact goes under `remotes`"),
+    )
+
     id: str
     name: str = name_field()
     model: str | None = key(

@@ -8,7 +8,7 @@ from typing import Any
 from rfcontrol.core.errors import BadInput, Failure
 from rfcontrol.core.limits import MAX_MESSAGE_KB
 from rfcontrol.core.messages import msg
-from rfcontrol.daemon.api import Daemon, commands, household, radio_commands
+from rfcontrol.daemon.api import Daemon, commands, history_views, household, radio_commands
 from rfcontrol.daemon.api import events as ev
 from rfcontrol.mqtt.link import MqttLink
 from rfcontrol.mqtt.once import Command, OnceCommands
@@ -105,13 +105,16 @@ class MqttFace:
 
     def _drop(self, subject: str, topic: str) -> None:
         text = msg("ignored a retained command on {topic}, as it may be stale", topic=topic)
-        self._daemon.note("refused", subject, _BY, text)
+        self._note_refusal(subject, text)
 
     def _refuse(self, subject: str, topic: str, payload: bytes, error: Failure) -> None:
         if isinstance(error, commands.NotSent):
             return
-        self._daemon.note("refused", subject, _BY, error.message)
+        self._note_refusal(subject, error.message)
         self._publish_refusal(subject, topic, payload, error.message)
+
+    def _note_refusal(self, name: str, text: str) -> None:
+        self._daemon.note("refused", history_views.subject_id(self._daemon, name), _BY, text)
 
     def _publish_refusal(self, subject: str, topic: str, payload: bytes, reason: str) -> None:
         text = payload[:200].decode(errors="replace")

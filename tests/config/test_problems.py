@@ -147,3 +147,15 @@ def test_a_password_in_the_wrong_place_is_not_repeated(problems):
     (problem,) = problems("mqtt: {username: pi, password: hunter2}")
     assert "password_file" in problem.message
     assert "hunter2" not in str(problem)
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("devices: {blind: {type: cover, code_up: 1}}", "'code_up': did you mean code_open?"),
+        ("devices: {blind: {type: cover, code_down: 1}}", "'code_down': did you mean code_close?"),
+        ("sensors: {attic: {type: smoke, code: 5}}", "goes under `remotes`"),
+    ],
+)
+def test_a_natural_guess_gets_the_right_advice(problems, text, advice):
+    assert advice in str(problems(text))

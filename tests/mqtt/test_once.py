@@ -158,6 +158,15 @@ def test_any_other_retained_command_is_dropped_with_a_line_of_history(home, topi
     assert 1 not in home.codes()
 
 
+def test_a_refusal_by_name_is_in_the_devices_history(tmp_path):
+    home, link = Home(tmp_path, "devices: {lamp: {name: Лампа, code_on: 5, code_off: 6}}"), Link()
+    link.retained = {"rf/Лампа/set": "ON"}
+    link.connect(home.start())
+    home.do(link.publish, "rf/лампа/set", "DIM")
+    assert [entry.kind for entry in home.history("lamp")] == ["refused", "refused"]
+    home.stop()
+
+
 def test_a_groups_refused_member_is_told_as_an_error(tmp_path):
     devices = "devices: {porch: {code_toggle: 3}, lamp: {code_on: 5, code_off: 6}}"
     home, link, errors = Home(tmp_path, devices + "\ngroups: {yard: [porch, lamp]}"), Link(), []
