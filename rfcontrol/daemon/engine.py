@@ -28,7 +28,7 @@ from rfcontrol.daemon.outbox import Outbox
 from rfcontrol.daemon.persistence import Keeper, Persistence
 from rfcontrol.daemon.receipts import Receipts
 from rfcontrol.house import alarm_alerts
-from rfcontrol.house.effects import Note, PinWrite, RecordKey
+from rfcontrol.house.effects import Effects, Note, PinWrite, RecordKey
 from rfcontrol.house.house import House
 from rfcontrol.house.triggers import Triggers
 from rfcontrol.model.requests import Outcome, SendRequest
@@ -187,6 +187,8 @@ class Engine:
         if self.phase in (Phase.STARTING, Phase.STOPPED):
             return
         now, house, effects = self.now(), self.house, self.house.effects.take()
+        if self.role is Role.VIEWER:  # it shows what a start would do, which has not happened
+            effects = Effects()
         if not self.passive:
             history_log.sample(self.history, house, effects, now)
         history_log.record(self.history, self.events, effects.notes, now)

@@ -219,3 +219,12 @@ def test_an_old_alarm_is_named_and_old_messages_are_not_sent_again(card, new, re
 def test_the_history_says_that_it_was_restored(old, new, restore):
     assert "alarm" not in restore(download(old), new).output.partition("Restored")[2]
     assert any(e.text.startswith("restored from a backup of 20") for e in new.start().history())
+
+
+def test_with_no_daemon_the_history_tells_only_what_has_happened(old, new, restore):
+    restore(download(old), new)
+    new.start(Role.VIEWER).wait(1)
+    newest = max(new.history(), key=lambda entry: entry.id)
+    assert newest.text.startswith("restored from")
+    assert (new.state("stove"), new.view("stove")["not_sent"]) == ("OFF", False)
+    new.stop()
