@@ -7,6 +7,7 @@ rfcontrol is stopped and an ordinary process takes short naps in place of the se
 """
 
 import argparse
+import contextlib
 import re
 import socket
 import sys
@@ -14,14 +15,14 @@ import tempfile
 from pathlib import Path
 
 from tests.pi import house
-from tests.pi.machine import COUNTED_CLOCK, Machine
+from tests.pi.machine import COUNTED_CLOCK, PATIENCE, Machine
 
 #: The BCM2835's system timer: its status, its counter, and four times to interrupt at.
 SYSTEM_TIMER = 0x20003000
 SEND = "mosquitto_pub -t rfcontrol/lamp/set -m TOGGLE; sleep 1"
 NAP = "python3 -c 'import time\nfor _ in range(500): time.sleep(0.00035)'; sleep 1"
 ROUNDS = 10
-SILENCE = 300
+SILENCE, LOOK_EVERY = 600, 5
 
 
 def timer_overdue_by(pi):
@@ -37,15 +38,26 @@ def timer_overdue_by(pi):
     return late / 1e6 if late < 2**31 and not raised & 0b1000 else None
 
 
+class WatchedMachine(Machine):
+    def read_until(self, pattern, timeout=PATIENCE):
+        """Gives up as soon as the timer has stopped, and otherwise after a long silence."""
+        for _ in range(SILENCE // LOOK_EVERY):
+            with contextlib.suppress(TimeoutError):
+                return super().read_until(pattern, LOOK_EVERY)
+            if (timer_overdue_by(self) or 0) > LOOK_EVERY:
+                raise TimeoutError("a tick of qemu's timer was lost")
+        raise TimeoutError("the timer runs, so the cause is another")
+
+
 def try_boot(pi, control):
-    pi.power_on(SILENCE * 3)
+    pi.power_on()
     if control:
-        pi.run("systemctl stop rfcontrol", timeout=SILENCE)
+        pi.run("systemctl stop rfcontrol")
     else:
         house.wait_for_service(pi)
         house.start_trace(pi)
     for _ in range(ROUNDS):
-        pi.run(NAP if control else SEND, timeout=SILENCE)
+        pi.run(NAP if control else SEND)
     return "no freeze" if control else f"no freeze in {len(house.read_trace(pi))} edges"
 
 
@@ -57,7 +69,7 @@ def main():
     options = parser.parse_args()
     freezes = 0
     with tempfile.TemporaryDirectory() as folder:
-        pi = Machine("zero", "fresh", Path(folder))
+        pi = WatchedMachine("zero", "fresh", Path(folder))
         try:
             pi.power_on()
             house.move_in(pi)
@@ -66,9 +78,9 @@ def main():
                 pi.cut_power()
                 try:
                     outcome = try_boot(pi, options.control)
-                except TimeoutError:
+                except TimeoutError as why:
                     freezes += 1
-                    outcome = f"FROZE; seconds since a lost timer tick: {timer_overdue_by(pi)}"
+                    outcome = f"FROZE: {why}"
                 print(f"boot {number}: {outcome}", flush=True)
         finally:
             pi.cut_power()

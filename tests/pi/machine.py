@@ -45,7 +45,7 @@ class Machine:
         ]
         self._qemu = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._unread = b""
-        self._read_until(rb"@@ready", timeout)
+        self.read_until(rb"@@ready", timeout)
 
     def cut_power(self):
         if self._qemu:
@@ -57,7 +57,7 @@ class Machine:
         """What a `bash -e` script prints. It must end with `status`."""
         self._qemu.stdin.write(base64.b64encode(script.encode()) + b"\n")
         self._qemu.stdin.flush()
-        output, ended_with = self._read_until(rb"(?s)\A(.*?)@@exit (\d+)\.\s", timeout).groups()
+        output, ended_with = self.read_until(rb"(?s)\A(.*?)@@exit (\d+)\.\s", timeout).groups()
         text = output.decode(errors="replace").replace("\r", "").strip()
         assert int(ended_with) == status, f"{script}\nended with {int(ended_with)}:\n{text}"
         return text
@@ -66,12 +66,11 @@ class Machine:
         """Wait for a shell condition, for at most so many of the Pi's seconds."""
         self.run(f"until {condition}; do ((SECONDS < {seconds})) || exit 1; sleep 1; done")
 
-    def _read_until(self, pattern, timeout=PATIENCE):
+    def read_until(self, pattern, timeout=PATIENCE):
         deadline = time.monotonic() + timeout
         while not (match := re.search(pattern, self._unread)):
-            if not select.select([self._qemu.stdout], [], [], max(0, deadline - time.monotonic()))[
-                0
-            ]:
+            left = max(0, deadline - time.monotonic())
+            if not select.select([self._qemu.stdout], [], [], left)[0]:
                 raise TimeoutError(f"the Pi is silent after {self._unread[-2000:]!r}")
             data = os.read(self._qemu.stdout.fileno(), 65536)
             assert data, f"qemu ended after {self._unread[-2000:]!r}"
