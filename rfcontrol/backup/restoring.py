@@ -25,6 +25,7 @@ from rfcontrol.store.history import History
 from rfcontrol.store.ledger import LedgerFile
 from rfcontrol.store.lock import AlreadyRunning, FolderLock
 from rfcontrol.system.atomic_write import sync, write_beside
+from rfcontrol.system.control_socket import RUNTIME_FOLDER
 
 _YAML = (".yaml", ".yml")
 _TIMETABLE, _OUTBOX, _ALARMS = ("timetable", ""), ("outbox", ""), ("alarms", "")
@@ -154,11 +155,21 @@ def _prepare_store(data: bytes, config: Config, made_at: datetime) -> tuple[byte
         with closing(Database(copy.parent)) as database:
             history, records = History(database), database.records
             history.add(time.time(), "daemon", "rfcontrol", "cli", restored_line(made_at))
-            changes = _without_missed_ons(records, config) | _without_old_messages(records)
+            changes: dict[tuple[str, str], dict[str, Any] | None] = {
+                **_without_missed_ons(records, config),
+                **_without_old_messages(records),
+            }
+            if _has_an_alarm(config.state_dir):  # the ledger's copy of it then counts
+                changes[_ALARMS] = None
             if not database.write(changes, history.write):
                 raise Failure(f"nothing was restored: {database.problem}")
             alarms = [str(each["id"]) for each in records.get(_ALARMS, {}).get("standing", ())]
         return copy.read_bytes(), alarms
+
+
+def _has_an_alarm(state_dir: Path) -> bool:
+    mirrored = LedgerFile(state_dir, RUNTIME_FOLDER).content.get("mirrored", {})
+    return bool(mirrored.get("alarms", {}).get("standing"))
 
 
 def _without_old_messages(records: Records) -> Records:

@@ -96,11 +96,13 @@ class Daemon(Engine):
             return
         with self.changing() as now:
             self._tell_of_power_cut(now)
+            # A restored backup was taken in mid-run, which looks like a crash.
+            crashed = store.previous.crashed and not store.ledger_file.is_marked
+            started = msg("started after a crash") if crashed else msg("started")
             # What cannot be written now may be older than an OFF that could not be written either.
             if not self._save([*house.effects.unsaved, ("timetable", "")]):
                 house.lose_states(house.appliances, now)
             history_log.mark_downtime(self.history, house, now)
-            started = msg("started after a crash") if store.previous.crashed else msg("started")
             self.note("daemon", "rfcontrol", Cause.START, started)
             house.effects.unsaved.add(("timetable", ""))
             house.start(now, self.triggers.tick)

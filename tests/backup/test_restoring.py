@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rfcontrol.daemon import Role
+from rfcontrol.daemon import Role, household
 from rfcontrol.daemon.backups import take_backup
 from tests.backup.house import ONS, PORCH, YAML, download, files_in, lived_in
 from tests.support.home import START
@@ -216,9 +216,23 @@ def test_an_old_alarm_is_named_and_old_messages_are_not_sent_again(card, new, re
     assert not new.daemon.outbox.notices
 
 
+def test_an_alarm_that_stands_here_outlasts_a_backup_with_none(card, restore):
+    old = card("old", YAML + SMOKE).start()
+    for _ in range(3):  # which gives its record of alarms the higher version
+        old.press(901)
+        old.do(household.reset_alarm, old.daemon, "attic", "test")
+        old.wait(600)
+    new = card("new", YAML + SMOKE).start()
+    new.press(901)
+    new.stop()
+    restore(old.do(take_backup, old.daemon).data, new)
+    assert new.start().view("floor")["held_off"]
+
+
 def test_the_history_says_that_it_was_restored(old, new, restore):
     assert "alarm" not in restore(download(old), new).output.partition("Restored")[2]
     assert any(e.text.startswith("restored from a backup of 20") for e in new.start().history())
+    assert "started" in [e.text for e in new.history() if e.at >= START + 3600]
 
 
 def test_with_no_daemon_the_history_tells_only_what_has_happened(old, new, restore):
