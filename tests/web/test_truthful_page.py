@@ -180,6 +180,13 @@ def test_history_is_searched_in_the_daemon_and_keeps_its_filters(page, pi):
     page.get_by_label("Find in the history").fill("")
     page.get_by_label("Show").select_option("Presses")
     expect(lines(page).first).to_contain_text("2 times since")
+    for code in (777777, STRANGER, 777777):
+        pi.press(code)
+    expect(lines(page).first).to_contain_text(re.compile("777777.*2 times since"))
+    page.get_by_label("Show").select_option("Everything")
+    expect(lines(page)).to_have_count(150)
+    button(page, "Show older").click()
+    expect(lines(page).last).to_contain_text("started")
     tab(page, "House")
     expect_state(page, "Yard light", "OnFob")
     button(sheet(page, "Yard light"), "Show its history").click()

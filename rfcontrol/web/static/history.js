@@ -17,6 +17,7 @@ const KINDS = {
   trouble: ["alarm", "alert", "failed", "refused", "garbled", "skipped"],
 };
 
+// `entries` are by id, in the daemon's order: their times are whole seconds, too coarse to sort by.
 // `stale` says that a search may have missed what has happened since.
 const view = { entries: null, hasOlder: false, problem: null, stale: false };
 let latest; // what has happened while an answer is on its way
@@ -55,7 +56,7 @@ async function load({ limit = PAGE, before } = {}) {
     const entries = await get(`history?${question(limit, before)}`);
     if (mine !== latest) return;
     const kept = before ? view.entries : [];
-    view.entries = new Map([...kept, ...entries.map((entry) => [entry.id, entry])]);
+    view.entries = new Map([...entries.map((entry) => [entry.id, entry]), ...kept]);
     Object.assign(view, { hasOlder: entries.length >= limit, problem: null, stale: false });
     latest = null;
     mine.forEach(add);
@@ -71,8 +72,12 @@ function add(entry) {
   const { subject, show, search: sought } = filters();
   if (subject && entry.subject !== subject) return;
   if (lookUp(KINDS, show)?.includes(entry.kind) === false) return;
-  if (sought) view.stale = true;
-  else view.entries.set(entry.id, entry);
+  if (sought) {
+    view.stale = true;
+  } else {
+    view.entries.delete(entry.id); // a repeat moves to the end
+    view.entries.set(entry.id, entry);
+  }
 }
 
 const loadAgain = () => load({ limit: Math.min(10_000, Math.max(PAGE, view.entries?.size ?? 0)) });
@@ -85,8 +90,7 @@ poll(3000, () => store.tab === "history" && !latest && (view.stale || view.probl
 export function history() {
   const { subject, show = "", search: sought = "" } = filters();
   const kinds = [["", t("Everything")], ["changes", t("Changes")], ["presses", t("Presses")], ["trouble", t("Trouble")]];
-  const entries = view.entries &&
-    [...view.entries.values()].sort((a, b) => Date.parse(b.last_at) - Date.parse(a.last_at) || b.id - a.id);
+  const entries = view.entries && [...view.entries.values()].reverse();
   return [
     h(".filters", { key: `of ${subject}` },
       search(t("Find in the history"), sought, (text) => filter({ search: text })),

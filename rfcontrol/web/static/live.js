@@ -19,8 +19,8 @@ let held = null; // events that came while the status was being fetched
 export async function connect() {
   const mine = hangUp();
   try {
-    await loadLanguage();
     const session = await request("GET", "session", undefined, { patience: SILENCE });
+    await loadLanguage(); // only now, as the daemon may have come back this very moment
     if (mine !== round) return;
     store.session = session;
     if (session.signed_in) listen();

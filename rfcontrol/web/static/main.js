@@ -53,7 +53,7 @@ function languageSwitch() {
   const choose = (code) => {
     chooseLanguage(code);
     change({ notice: null });
-    connect();
+    loadLanguage().then(connect);
   };
   const choices = Object.entries(languageNames()).map(([code, name]) => [code, h("span", { lang: code }, name)]);
   return choices.length > 1 && segments(t("Language"), language(), choices, choose);
