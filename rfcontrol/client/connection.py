@@ -22,7 +22,7 @@ _STATUS_LINE = re.compile(rb"HTTP/1\.[01] ([0-9]{3}) ")
 
 
 def path_part(name: str) -> str:
-    if "/" in name or not name:
+    if not name:
         raise BadInput("{name!r} is not a name", name=name)
     return quote(name, safe="", errors="replace")
 

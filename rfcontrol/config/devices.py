@@ -44,10 +44,12 @@ class DeviceReader:
     max_watts: float | None
 
     def read(self, device_id: str, fields: Fields, added: Fields | None) -> Device:
-        """`added` holds the fobs that were learned for a device in the owner's file."""
+        """`added` holds the fobs, or the thermostat, given to a device in the owner's file."""
         type_name = fields.get("type", values.choice(DEVICE_TYPES)) or _assumed_type(fields)
         kind = DEVICE_TYPES[type_name]
         _check_keys(fields, kind)
+        if added and "thermostat" in added:
+            _add_thermostat(kind, fields, added)
         settings = read_keys(kind, fields, "name", "radios")
         repeats = settings.pop("repeats", DEFAULT_REPEATS)
         timing = read_timing(fields)
@@ -88,7 +90,7 @@ class DeviceReader:
         heard = dict(self._read(fields, (*kind.CODE_KEYS.values(), *also), timing))
         check_meanings(fields, heard, heard)
         if added:
-            added.allow((*also, *kind.IGNORED))
+            added.allow((*also, *kind.IGNORED, "thermostat"))
             learned = self._read(added, also, {})
             heard |= {key: heard[key] + learned[key] for key in also}
             check_meanings(added, learned, heard)
@@ -159,6 +161,17 @@ def _assumed_type(fields: Fields) -> str:
     if "type" not in fields:
         return DEFAULT_TYPE
     return max(DEVICE_TYPES, key=lambda name: len(fields.given(*keys_of(DEVICE_TYPES[name]))))
+
+
+def _add_thermostat(kind: type[Device], fields: Fields, added: Fields) -> None:
+    """An edit of the owner's file overrules it, and must not make the configuration invalid."""
+    if "thermostat" not in keys_of(kind):
+        added.warn("thermostat", "is ignored, as only a heater can have one")
+    elif "thermostat" in fields:
+        file = fields.node.file.name
+        added.warn("thermostat", "is ignored, as {file} has it too: remove one", file=file)
+    else:
+        fields.add("thermostat", added["thermostat"])
 
 
 def _check_keys(fields: Fields, kind: type[Device]) -> None:

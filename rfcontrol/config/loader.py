@@ -252,7 +252,17 @@ def _check_entries(top: Fields, found: Mapping[str, Mapping[str, Node]], report:
                 report.errors.append(problem_at(node, section, message, (section, name)))
     for section in ("devices", "remotes"):
         for name, node in found[f"add_to_{section}"].items():
-            if name not in found[section]:
+            if name in found[section]:
+                continue
+            if isinstance(node.value, dict) and "thermostat" in node.value:
+                # If its heater was only renamed, a warning would leave the room unheated.
+                message = msg(
+                    "{name} has a thermostat here, but is no longer among the devices: "
+                    "give this the heater's new id, or remove it",
+                    name=name,
+                )
+                report.errors.append(node.problem(message))
+            else:
                 message = msg(
                     "{name} is no longer among the {section}, so this is ignored: remove it",
                     name=name,

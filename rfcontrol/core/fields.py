@@ -111,7 +111,7 @@ class Fields:
         return self._nodes[key]
 
     def add(self, key: str, node: Node) -> None:
-        self._nodes[key] = node
+        self._nodes = self._nodes | {key: node}  # a copy, as aliases share the mapping
 
     def lacks(self, *keys: str) -> bool:
         """None of `keys` is there, and no error so far explains why."""

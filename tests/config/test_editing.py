@@ -7,7 +7,7 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from rfcontrol.config import load_config, loader
+from rfcontrol.config import ConfigError, load_config, loader
 from rfcontrol.core import values
 from rfcontrol.core.keys import key
 from rfcontrol.model.settings import Sensor
@@ -237,6 +237,25 @@ def test_an_id_is_made_from_the_name_and_either_finds_the_entry(home, ask, house
     texts = ["всё  ВЫКЛЮЧИТЬ", "Дом", "двор", "lamp", "nothing"]
     found = [resolve(text, "devices", "groups", "scenes") for text in texts]
     assert found == ["vse_vyklyuchit", "inside", "yard", "lamp", "nothing"]
+
+
+STOVE = OWNERS.replace("sensors:", "  stove: {type: heater, code_on: 3, code_off: 4}\nsensors:")
+
+
+def test_the_owners_heater_is_given_a_thermostat_until_it_has_its_own(home, ask):
+    home.reload(STOVE)
+    refused = ask("PUT", "add_to_devices/stove", {"thermostat": {"sensor": "attic"}})
+    assert refused.json["problems"][0]["path"] == ["thermostat", "sensor"]
+    ask("PUT", "add_to_devices/stove", {"thermostat": {"sensor": "bedroom", "target": 19}})
+    assert home.view("stove")["thermostat"]["target"] == 19
+
+    with pytest.raises(ConfigError, match="give this the heater's new id"):
+        home.reload(STOVE.replace("stove:", "oven:"))
+    (warning,) = home.reload(STOVE.replace("4}", "4, thermostat: {sensor: bedroom, target: 7}}"))
+    assert "is ignored" in warning
+    assert home.view("stove")["thermostat"]["target"] == 7
+    (warning,) = home.reload(STOVE.replace("heater", "light"))
+    assert "only a heater" in warning
 
 
 def test_a_second_fob_of_the_owners_device_is_seen_and_removed(home, ask):

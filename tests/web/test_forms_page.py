@@ -374,17 +374,22 @@ def test_the_location_and_the_zone_are_taken_from_the_phone(page, pi):
         assert stored(pi, "location") == place
 
 
-def test_a_heater_in_the_owners_file_is_given_the_line_that_its_thermostat_needs(page, serve):
+def test_a_heater_in_the_owners_file_gets_a_thermostat_and_the_file_stays(page, serve):
     pi = serve("devices:\n  stove:\n    type: heater\n    code_on: 4433\n    code_off: 4436\n")
+    written = pi.config.read_text()
     visit(page, pi.url)
-    button(details := sheet(page, "stove"), "Add a thermometer").click()
+    button(part(details := sheet(page, "stove"), "Thermostat"), "Add").click()
+    button(details, "Add a thermometer").click()
     hear_thermometer(pi, 181, 124)
     button(details.get_by_role("listitem"), "Add").click()
     field(details, "Name").fill("Спальня")
     save(page, closes=False)
-    line = part(details, "Thermostat").locator(".line").inner_text()
+    field(details, "Target").fill("19")
     assert fits(page)
-    pi.config.write_text(pi.config.read_text().replace("heater\n", f"heater\n    {line}\n"))
-    button(details, "Read it again").click()
+    save(page, closes=False)
     for _ in before_and_after_a_restart(page, pi):
-        expect(card(page, "stove")).to_contain_text("20.0°target")
+        expect(card(page, "stove")).to_contain_text("19.0°target")
+    assert pi.config.read_text() == written
+    button(part(sheet(page, "stove"), "Thermostat"), "Take out").click()
+    save(page, closes=False)
+    assert stored(pi, "add_to_devices") == {}

@@ -50,6 +50,7 @@ def test_a_name_stands_in_a_route_even_with_a_slash(pi):
     assert pi.ask("GET", path).json["id"] == "gate"
     assert pi.ask("GET", f"{path}/settings").json["id"] == "gate"
     assert list(pi.ask("POST", f"{path}/set", {"state": "PRESS"}).json["devices"]) == ["gate"]
+    assert list(pi.json("switch", name, "press")["devices"]) == ["gate"]
 
 
 def test_the_owners_entries_are_read_only(pi):

@@ -71,9 +71,17 @@ export async function write(section, id, value, version) {
   return entry;
 }
 
+// A device in the owner's file can still be given a thermostat, which is kept beside it.
+export const ADDITIONS = "add_to_devices";
+
+export function declarationOf(section) {
+  if (section !== ADDITIONS) return schema.sections[section];
+  return { keys: schema.sections.devices.variants.heater.filter(({ key }) => key === "thermostat") };
+}
+
 // An entry's keys, which may depend on its type.
 export function keysOf(section, value) {
-  const { keys, variants } = schema.sections[section];
+  const { keys, variants } = declarationOf(section);
   if (!variants) return keys;
   const [type] = keys;
   return [type, ...(lookUp(variants, value?.type ?? type.default) ?? [])];

@@ -4,11 +4,10 @@ import { attempt, tell } from "../api.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { t } from "../i18n.js";
-import { button, facts, field, form, reloadButton, submit } from "../parts.js";
+import { button, facts, form, submit } from "../parts.js";
 import { emit, lookUp, redraw, store } from "../store.js";
 import { stepKeys } from "./actions.js";
-import { fileName, idsIn, keysOf, nameIn, refresh, schema, stored, write } from "./config.js";
-import { addButton, menu } from "./controls.js";
+import { ADDITIONS, fileName, keysOf, nameIn, refresh, schema, stored, write } from "./config.js";
 import { draftOf, spelledOut } from "./draft.js";
 import { formFields, tidied } from "./form.js";
 import { isMapping } from "./merge.js";
@@ -17,7 +16,7 @@ import { inWords, stepWords, subjectName } from "./words.js";
 // `saved(draft)` and `removed()` are called afterwards.
 export function editor(section, id, { saved, removed } = {}) {
   const entry = stored(section, id);
-  if (!entry.editable) return readOnly(section, id, entry);
+  if (!entry.editable) return readOnly(section, id, entry, saved);
   const draft = draftOf(section, id);
   const save = (_, element) => attempt("save", async () => {
     if (!draft.isChanged && !draft.isNew) {
@@ -36,7 +35,7 @@ export function editor(section, id, { saved, removed } = {}) {
       submit(t("Save"), "save"),
       draft.isChanged
         ? button(t("Discard"), () => draft.reset(), { key: "discard", class: "quiet" })
-        : entry.value !== null &&
+        : entry.value !== null && section !== ADDITIONS &&
           button(t("Remove"), () => remove(draft, removed), { key: "remove", class: "danger", busy: "remove" })),
     draft.usedBy && usedBy(draft));
 }
@@ -91,7 +90,7 @@ function usedBy(draft) {
     h(".chips", draft.usedBy.map((user) => button([name(user), icon("more")], open(user)))));
 }
 
-function readOnly(section, id, { value, file }) {
+function readOnly(section, id, { value, file }, saved) {
   const where = file
     ? t("This is set in {file}. That file is yours, so the page leaves it alone.", { file: h("code", file) })
     : t("This can be set only in the configuration file.");
@@ -99,28 +98,7 @@ function readOnly(section, id, { value, file }) {
   return h(".stack",
     h("p.locked", icon("lock"), h("span", where)),
     value != null && facts(factsOf(section, value)),
-    lacksThermostat && thermostatByHand(id));
-}
-
-let chosenSensor;
-
-// The line that the page would have written, for a file that it may not touch.
-function thermostatByHand(id) {
-  const choices = idsIn("sensors").map((each) => [each, nameIn("sensors", each)]);
-  const [chosen] = choices.find(([each]) => each === chosenSensor) ?? choices[0] ?? [];
-  const choose = (each) => { chosenSensor = each; redraw(); };
-  return h(".advice", { role: "group", "aria-label": t("Thermostat") }, chosen
-    ? [
-      h("p", t("To give it a thermostat, add this line to {id} in that file, beside its type, and have the file read again.",
-        { id: h("code", id) })),
-      choices.length > 1 && field(t("Thermometer"), menu(chosen, choices, choose)),
-      h("code.line", `thermostat: {sensor: ${chosen}, target: 20}`),
-      reloadButton(),
-    ]
-    : [
-      h("p", t("A thermostat needs a thermometer first.")),
-      addButton(t("Add a thermometer"), () => emit("needed", { section: "sensors" })),
-    ]);
+    lacksThermostat && editor(ADDITIONS, id, { saved }));
 }
 
 export const lockedIn = ({ editable, file }) => !editable && file && fileName(file);

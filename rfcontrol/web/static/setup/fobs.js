@@ -9,7 +9,7 @@ import { button, section as titled } from "../parts.js";
 import { heardBy } from "../radios.js";
 import { buttonName, lookUp, on, redraw, store } from "../store.js";
 import { waveform } from "../waveform.js";
-import { followedKeys, refresh, stored, write } from "./config.js";
+import { ADDITIONS, followedKeys, refresh, stored, write } from "./config.js";
 import { addButton, removeButton } from "./controls.js";
 import { asList } from "./merge.js";
 import { signalWords } from "./words.js";
@@ -72,10 +72,10 @@ function sendButton(name, signals) {
   return button(t("Send"), send, { busy: `send ${name}` });
 }
 
-// Those of a device in the owner's file are kept beside it, in `add_to_devices`.
+// Those of a device in the owner's file are kept beside it.
 function otherFobs(id) {
   const keys = followedKeys(stored("devices", id).value);
-  const rows = ["devices", "add_to_devices"].flatMap((section) => keys.flatMap(({ key }) => {
+  const rows = ["devices", ADDITIONS].flatMap((section) => keys.flatMap(({ key }) => {
     const { value, editable } = stored(section, id);
     return asList(value?.[key]).map((signal, index) =>
       h("li.row", { key: `${section} ${key} ${signalWords(signal)} ${index}` },

@@ -5,7 +5,7 @@ import { t } from "../i18n.js";
 import { button } from "../parts.js";
 import { buttonTitle, redraw } from "../store.js";
 import { actionFields, sceneFields } from "./actions.js";
-import { idsIn, keysOf, schema } from "./config.js";
+import { ADDITIONS, declarationOf, idsIn, keysOf } from "./config.js";
 import { addButton, focusSoon } from "./controls.js";
 import { beginForm, field, problemsOf } from "./field.js";
 import { isMapping } from "./merge.js";
@@ -15,7 +15,7 @@ import { isOff } from "./words.js";
 // The fields of a whole draft, and then the problems that belong to none of them.
 export function formFields(draft) {
   const { section, root } = draft;
-  const declared = schema.sections[section];
+  const declared = declarationOf(section);
   beginForm(draft);
   const fields = declared.keys
     ? fieldsOf(shownKeys(draft), root, section === "scenes" && sceneFields(root))
@@ -25,12 +25,12 @@ export function formFields(draft) {
 
 // What is saved: without empty lines, and without the keys that the owner's choices have hidden.
 export function tidied(draft, value) {
-  const { keys, variants = {} } = schema.sections[draft.section];
+  const { keys, variants = {} } = declarationOf(draft.section);
   if (!keys) return value ?? null;
   const shown = new Set(shownKeys(draft).map(({ key }) => key));
   const hidden = [keys, ...Object.values(variants)].flat().filter(({ key }) => !shown.has(key));
-  return withoutBlanks(Object.fromEntries(
-    Object.entries(value ?? {}).filter(([name]) => !hidden.some(({ key }) => key === name))));
+  const kept = Object.entries(value ?? {}).filter(([name]) => !hidden.some(({ key }) => key === name));
+  return draft.section === ADDITIONS && !kept.length ? null : withoutBlanks(Object.fromEntries(kept));
 }
 
 function withoutBlanks(value) {
@@ -54,7 +54,7 @@ function shownKeys({ section, value, base, root }) {
 
 // A light can become a heater, but not a blind: its codes would have no place.
 function withFittingTypes(key, section, base) {
-  if (!base || !schema.sections[section].variants) return key;
+  if (!base || !declarationOf(section).variants) return key;
   const codes = keysOf(section, base).filter((each) => isCode(each) && each.key in base);
   const fits = (type) => codes.every((code) => keysOf(section, { type }).some((each) => each.key === code.key));
   return { ...key, options: key.options.filter(fits) };
