@@ -383,7 +383,8 @@ def test_a_restart_with_no_radio_fails_so_that_an_upgrade_can_be_undone(connecte
         home.start()
 
 
-def test_text_that_is_not_unicode_holds_up_no_message(connected):
+def test_text_that_is_not_unicode_holds_up_no_message(connected, caplog):
+    caplog.set_level("CRITICAL")  # pytest-xdist cannot pass such a log line on
     home, internet = connected(
         f"{{telegram: {{token: '{TOKEN}', chats: [42], api_url: '{API_URL}'}}}}"
     )
