@@ -110,8 +110,8 @@ def test_rtl_433_reads_princeton_as_the_same_code(tmp_path, code):
 
 
 def test_rtl_433_reads_every_frame_of_a_long_transmission(tmp_path):
-    events = rtl_433(tmp_path, 5393, "Akhan-100F14", "--repeats", 100)
-    assert [event["id"] << 4 | int(event["data"][:3], 16) for event in events] == [5393] * 100
+    events = rtl_433(tmp_path, 5393, "Waveman-Switch", "--repeats", 100)
+    assert [(each["id"], each["channel"], each["button"]) for each in events] == [("A", 4, 3)] * 100
 
 
 @pytest.mark.parametrize("code", [0x12345691, 0x00ABCD83])

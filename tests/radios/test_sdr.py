@@ -68,6 +68,17 @@ async def test_a_burst_is_one_reading(tmp_path, monkeypatch, sender, model):
     assert readings == [(model, -12.3)]
 
 
+async def test_a_newer_rtl_433_is_asked_why_it_has_ended(tmp_path, monkeypatch):
+    script = """
+    case "$*" in
+    *"-F log"*) echo 'SDR: No supported devices found.' ;;
+    *) echo 'Use "-F log" if you want any messages, warnings, and errors in the console.' ;;
+    esac >&2; exit 2"""
+    stand_in(tmp_path, monkeypatch, script)
+    async with running() as radio:
+        assert "No supported devices" in radio.health.problem
+
+
 async def test_a_missing_stick_and_a_hang_are_said_and_tried_again(tmp_path, monkeypatch):
     script = """
     [ -e plugged ] || { echo 'No supported devices found.' >&2; exit 2; }

@@ -40,6 +40,7 @@ class SdrRadio(Radio):
         self._pulses: list[int] = []
         self._is_fsk = self._was_fed = False
         self._last_words = ""
+        self._log_option: list[str] = []
 
     async def start(self) -> None:
         if not rtl_433.is_installed():
@@ -70,13 +71,17 @@ class SdrRadio(Radio):
         # It would keep the pulses in its buffer until that is full.
         command = ["stdbuf", "-oL", rtl_433.PROGRAM, *rtl_433.OPTIONS, "-d", settings.device]
         command += ["-f", str(round(settings.frequency * 1e6)), "-b", str(_BLOCK_BYTES)]
-        command += ["-M", f"stats:1:{_STATISTICS_EVERY}", "-w", "ook:-"]
+        command += ["-M", f"stats:1:{_STATISTICS_EVERY}", "-w", "ook:-", *self._log_option]
         return command if settings.gain is None else [*command, "-g", f"{settings.gain:g}"]
 
     async def _keep_running(self) -> None:
         while True:
             try:
                 await self._run()
+                # Newer versions give their reasons only if asked, and older ones refuse to be.
+                if "-F log" in self._last_words and not self._log_option:
+                    self._log_option = ["-F", "log"]
+                    continue
                 problem = msg(
                     "rtl_433 has ended ({last_words}): {remedy}",
                     remedy=msg(
