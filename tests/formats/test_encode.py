@@ -99,6 +99,7 @@ def rtl_433(tmp_path, signal, model, *options):
     path = tmp_path / "sent.ook"
     path.write_text(encoded(signal, "--format", "ook", *options))
     command = [program("rtl_433"), "-c", "/dev/null", "-F", "json", "-r", path]
+    command += ["-X", "n=plain,m=OOK_PWM,s=350,l=1050,r=12000,g=2000"]  # 5393 is ffeaee8 to it
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return [event for event in map(json.loads, output.splitlines()) if event["model"] == model]
 
@@ -110,8 +111,8 @@ def test_rtl_433_reads_princeton_as_the_same_code(tmp_path, code):
 
 
 def test_rtl_433_reads_every_frame_of_a_long_transmission(tmp_path):
-    events = rtl_433(tmp_path, 5393, "Waveman-Switch", "--repeats", 100)
-    assert [(each["id"], each["channel"], each["button"]) for each in events] == [("A", 4, 3)] * 100
+    events = rtl_433(tmp_path, 5393, "plain", "--repeats", 100)
+    assert [row["data"] for event in events for row in event["rows"]] == ["ffeaee8"] * 100
 
 
 @pytest.mark.parametrize("code", [0x12345691, 0x00ABCD83])
