@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rfcontrol.air.echo import WIRE_SLACK
 from rfcontrol.config import load_config
 from rfcontrol.core.errors import Failure
 from rfcontrol.demo.ether import Ether
@@ -91,4 +92,5 @@ def test_a_stall_does_not_move_the_echo_of_a_transmission(stall_before, stall_af
         return next(e.start for e in heard if getattr(e, "signal", None)) - sent_at
 
     with contextlib.closing(loop):
-        assert 0 <= loop.run_until_complete(echo_delay()) < 0.1
+        # Noise just before the signal can count as its start, by a few milliseconds.
+        assert abs(loop.run_until_complete(echo_delay())) < WIRE_SLACK
