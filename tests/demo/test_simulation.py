@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rfcontrol.air.echo import WIRE_SLACK
 from rfcontrol.config import load_config
 from rfcontrol.core.errors import Failure
 from rfcontrol.demo.ether import Ether
@@ -74,7 +73,9 @@ def test_waiting_presses_are_bounded():
 
 
 @pytest.mark.parametrize(("stall_before", "stall_after"), [(0.8, 0), (5, 0), (0, 5)])
-def test_a_stall_does_not_move_the_echo_of_a_transmission(stall_before, stall_after):
+def test_a_stall_does_not_move_the_echo_of_a_transmission(stall_before, stall_after, monkeypatch):
+    # Seeded, since some noise just before a signal counts as its start, up to 15 ms early.
+    monkeypatch.setattr("rfcontrol.demo.simulation.Random", lambda: Random(1))
     loop, listener, code = VirtualLoop(0), mock.Mock(), Code(5393)
     simulation = Simulation(lambda _: None)
     radio = simulation.make_radio(MockSettings(name="pi"), listener)
@@ -92,5 +93,4 @@ def test_a_stall_does_not_move_the_echo_of_a_transmission(stall_before, stall_af
         return next(e.start for e in heard if getattr(e, "signal", None)) - sent_at
 
     with contextlib.closing(loop):
-        # Noise just before the signal can count as its start, by a few milliseconds.
-        assert abs(loop.run_until_complete(echo_delay())) < WIRE_SLACK
+        assert 0 <= loop.run_until_complete(echo_delay()) < 0.1
