@@ -1,4 +1,4 @@
-"""Apprise, in a process of its own: it takes 45 MB, which the daemon must not keep.
+"""Apprise, in a process of its own: it takes more memory than the daemon may keep.
 
 Each line of stdin is a JSON request, and each gets a line on stdout when it is done, in any order.
 The process ends with its stdin. Apprise's own words may hold a token, so none are passed on.
